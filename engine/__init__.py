@@ -1,0 +1,1 @@
+"""Bayesian wavelet functional mixed models of sonar echoes."""

@@ -1,0 +1,1 @@
+"""Recordings in, aligned echo envelopes out."""

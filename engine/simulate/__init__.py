@@ -1,0 +1,1 @@
+"""A physical simulation of sonar echoes from point scatterers."""

@@ -1,0 +1,15 @@
+"""A result as named columns, for the window, CSV files and the report alike."""
+
+from dataclasses import dataclass
+
+Cell = str | float | int | bool | None
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    def column(self, name: str) -> list[Cell]:
+        place = self.header.index(name)
+        return [row[place] for row in self.rows]

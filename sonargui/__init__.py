@@ -1,0 +1,1 @@
+"""The sonargui window and command line."""
