@@ -1,7 +1,8 @@
 import os
-from pathlib import Path
 
 import pytest
+
+from tests.benchmarks.shared import DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -9,7 +10,6 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 @pytest.fixture(scope="session")
 def shared_data():
     """The public data sets, which cannot be redistributed with the project."""
-    folder = Path(os.environ.get("SONARGUI_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("the public data sets are absent; set SONARGUI_DATA to their folder")
-    return folder
+    return DATA

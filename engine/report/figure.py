@@ -68,7 +68,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """A shaded matrix with each value written in. Cell (row, column) is at y = row, x = column; y runs down."""
+    """A shaded matrix with each value written in. The row is y, running down, and the column is x."""
 
     values: Floats
     name: str = ""
