@@ -90,7 +90,7 @@ def _draw(axes: Axes, mark: Mark) -> Artist | None:
 
 def _draw_cells(axes: Axes, cells: Cells) -> None:
     image = axes.imshow(cells.values, cmap="Blues", aspect="auto", interpolation="none")
-    darkness = image.norm(cells.values)
+    darkness = np.asarray(image.norm(cells.values))
     for (row, column), value in np.ndenumerate(cells.values):
         if np.isfinite(value):
             colour = "white" if darkness[row, column] > 0.6 else INK
