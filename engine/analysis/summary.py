@@ -1,0 +1,78 @@
+"""What a model keeps of its training echoes, so that its file alone gives bands, checks and comparisons."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..settings import Settings
+from ..signal.curves import Curves
+
+RANGE_SHARES = (0.1, 0.5, 0.9)
+EXAMPLES_PER_TERRAIN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class EchoSummary:
+    footprint_curves: Curves  # one row for each footprint and channel: its mean, or if robust typical, echo
+    pings: Ints  # how many echoes are behind each of those rows
+    ranges: Floats  # (terrains, channels, 3, points): RANGE_SHARES of single echoes; NaN where there are none
+    examples: Curves  # a few real echoes of each terrain and channel
+
+    def typical_range(self, terrain: str, channel: str) -> Floats:
+        """The lower, middle and upper curves, between which 80% of a terrain's echoes lie."""
+        curves = self.footprint_curves
+        return self.ranges[curves.footprints.terrains.index(terrain), curves.channels.index(channel)]
+
+
+def summarise_echoes(curves: Curves, settings: Settings) -> EchoSummary:
+    firsts = _first_echoes(curves)
+    pings = np.diff(firsts, append=len(curves.values))
+    return EchoSummary(
+        footprint_curves(curves, settings), pings, echo_ranges(curves), _examples(curves, firsts)
+    )
+
+
+def footprint_curves(curves: Curves, settings: Settings) -> Curves:
+    """One curve for each footprint and channel: the mean of its pings, or for the robust model the median."""
+    firsts = _first_echoes(curves)
+    centre = np.median if settings.model.family == "robust" else np.mean
+    values = [centre(pings, axis=0) for pings in np.split(curves.values, firsts[1:])]
+    return replace(_take_rows(curves, firsts), values=np.array(values), ping=np.zeros_like(firsts))
+
+
+def echo_ranges(curves: Curves) -> Floats:
+    terrain = curves.footprints.terrain_index[curves.footprint]
+    shape = (len(curves.footprints.terrains), len(curves.channels))
+    ranges = np.full((*shape, len(RANGE_SHARES), len(curves.x)), np.nan, dtype=np.float32)
+    for place, channel in np.ndindex(shape):
+        echoes = curves.values[(terrain == place) & (curves.channel == channel)]
+        if len(echoes):
+            ranks = np.round(np.multiply(RANGE_SHARES, len(echoes) - 1)).astype(int)
+            ranges[place, channel] = np.sort(echoes, axis=0)[ranks]
+    return ranges
+
+
+def _first_echoes(curves: Curves) -> Ints:
+    """The row where each footprint's channel starts."""
+    return np.flatnonzero(np.diff(curves.footprint * len(curves.channels) + curves.channel, prepend=-1))
+
+
+def _examples(curves: Curves, firsts: Ints) -> Curves:
+    """The first ping of footprints spread evenly through each terrain."""
+    kinds = curves.footprints.terrain_index[curves.footprint] * len(curves.channels) + curves.channel
+    chosen = []
+    for kind in np.unique(kinds):
+        rows = firsts[kinds[firsts] == kind]
+        chosen.append(rows[np.linspace(0, len(rows) - 1, EXAMPLES_PER_TERRAIN).astype(int)])
+    return _take_rows(curves, np.unique(chosen))
+
+
+def _take_rows(curves: Curves, rows: Ints) -> Curves:
+    return replace(
+        curves,
+        values=curves.values[rows],
+        footprint=curves.footprint[rows],
+        channel=curves.channel[rows],
+        ping=curves.ping[rows],
+    )
