@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from .analysis.classify.classifier import Classifier
+from .analysis.classify.familiarity import Familiarity
 from .analysis.classify.validation import Validation
 from .analysis.confounding import Confounding
 from .analysis.summary import EchoSummary
@@ -71,3 +72,4 @@ class SelectionModel(Fitted):
     """A classifier that selects the channels that matter, allowing for batches."""
 
     fit: SelectionFit
+    familiarity: Familiarity

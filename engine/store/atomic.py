@@ -3,7 +3,7 @@
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -33,6 +33,17 @@ def replacing(target: Path) -> Iterator[Path]:
 def write_text(target: Path, text: str) -> None:
     with replacing(target) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
+
+
+def check_target(target: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a target that cannot be written, or that is one of the inputs."""
+    if target.is_dir():
+        raise InputError(f"{target}: this is a folder. Give the name of a file to write.")
+    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        raise InputError(f"{target}: this file is also an input, and would be lost. Choose another name.")
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{target}: cannot be saved, as {folder} is not a folder that you can write to.")
 
 
 def _replace(draft: Path, target: Path) -> None:

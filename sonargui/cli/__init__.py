@@ -1,0 +1,24 @@
+"""The `sonargui` command: with no subcommand it opens the window."""
+
+import sys
+from pathlib import Path
+
+COMMANDS = ("example", "fit", "classify", "validate", "effects", "compare", "select", "report", "self-test")
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case []:
+            _open_window(None)
+        case [name] if name not in COMMANDS and (Path(name).suffix or Path(name).exists()):
+            _open_window(Path(name))
+        case _:
+            from .commands import app
+
+            app(prog_name="sonargui")
+
+
+def _open_window(project: Path | None) -> None:
+    from ..app import run
+
+    sys.exit(run(project))
