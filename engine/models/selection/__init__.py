@@ -1,0 +1,1 @@
+"""The probit classifier that selects channels or range windows, allowing for batches."""
