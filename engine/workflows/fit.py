@@ -28,7 +28,7 @@ def fit(
     with one_blas_thread():
         confounding = check_confounding(curves.footprints, settings)
         mixed = sample(curves, settings, monitor, resume, keep)
-        classifier, validation = train_classifier(curves, mixed, settings, monitor)
+        classifier, validation = train_classifier(curves, settings, monitor)
         echoes = summarise_echoes(curves, settings)
     return Model(
         settings=settings,

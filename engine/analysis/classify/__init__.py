@@ -1,0 +1,1 @@
+"""Telling the terrain of a new footprint, and measuring how well that works."""

@@ -1,0 +1,190 @@
+"""Classifiers of single pings that err in different ways, so that together they err less."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from .features import Features, Kind
+from .forest import Forest, grow_forest
+
+MOST_PINGS = 10  # of each footprint, in training
+PINGS_WANTED = 600  # in all
+MOST_EXAMPLES = 400
+MOST_DEVIATIONS = 6.0
+LEAST_RELEVANCE = 0.01
+KERNEL_RIDGE = 0.05
+FILLING_RIDGE = 0.3
+STRAY_VOTES = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Standardiser:
+    centre: Floats
+    spread: Floats
+
+    @staticmethod
+    def of(rows: Floats, weights: Floats) -> "Standardiser":
+        """Rows may hold NaN."""
+        totals = np.maximum(weights @ np.isfinite(rows), 1e-12)
+        centre = weights @ np.nan_to_num(rows) / totals
+        spread = np.sqrt(weights @ np.nan_to_num(rows - centre) ** 2 / totals)
+        # A feature that is constant but for rounding must not be blown up into noise.
+        return Standardiser(centre, np.where(spread > 1e-5 * (1 + np.abs(centre)), spread, np.inf))
+
+    def __call__(self, rows: Floats) -> Floats:
+        return np.clip((rows - self.centre) / self.spread, -MOST_DEVIATIONS, MOST_DEVIATIONS)
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Turns features into the voters' columns: each channel's profile, then the descriptors."""
+
+    features: Standardiser
+    examples: Floats  # standardised training pings, from which gaps are filled
+    columns: Standardiser
+
+    def __call__(self, features: Features) -> tuple[Floats, Floats]:
+        rows = _filled(self.features(features.rows), self.examples)
+        profile, descriptors = _arranged(rows, features.kinds)
+        return profile, self.columns(descriptors)
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    slopes: Floats  # (columns, terrains)
+    offsets: Floats
+
+    def scores(self, rows: Floats) -> Floats:
+        return rows @ self.slopes + self.offsets
+
+
+@dataclass(frozen=True, eq=False)
+class KernelRidge:
+    stretch: Floats  # of each column
+    examples: Floats
+    coefficients: Floats  # (examples, terrains)
+
+    def scores(self, rows: Floats) -> Floats:
+        return _likeness(rows * self.stretch, self.examples) @ self.coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Voters:
+    shown: Bools  # (terrains,) which of them training held
+    inputs: Inputs
+    profile: Discriminant
+    descriptors: Discriminant
+    kernel: KernelRidge
+    forest: Forest
+
+    def scores(self, features: Features) -> Floats:
+        """(footprints, voters, terrains): the mean over pings, so that their number says nothing."""
+        profile, descriptors = self.inputs(features)
+        per_ping = (
+            self.profile.scores(profile),
+            self.descriptors.scores(descriptors),
+            self.kernel.scores(descriptors),
+            self.forest.votes(descriptors, len(self.shown)),
+        )
+        scores = features.average(np.stack(per_ping, axis=1))
+        scores[:, -1] = np.log(scores[:, -1] + STRAY_VOTES)
+        return np.where(self.shown, scores, np.nan)
+
+
+def train_voters(features: Features, terrain: Ints, terrains: int, seed: int) -> Voters:
+    """`terrain` is each footprint's. Every footprint counts the same, and so does every terrain."""
+    features = features.thinned(int(np.clip(PINGS_WANTED // len(terrain), 2, MOST_PINGS)))
+    weights = 1 / features.counts[features.footprint]
+    members = np.eye(terrains)[terrain[features.footprint]]
+    examples = _spread_examples(features, terrain)
+
+    standardiser = Standardiser.of(features.rows, weights)
+    rows = standardiser(features.rows)
+    known = np.nan_to_num(rows[examples]).astype(np.float32)
+    profile, descriptors = _arranged(_filled(rows, known), features.kinds)
+    inputs = Inputs(standardiser, known, Standardiser.of(descriptors, weights))
+    descriptors = inputs.columns(descriptors)
+
+    shown = members.any(axis=0)
+    relevance = _terrain_means(descriptors, members, weights)[shown].var(axis=0) + LEAST_RELEVANCE
+    relevance /= relevance.mean()
+    example_weights = 1 / np.bincount(features.footprint[examples])[features.footprint[examples]]
+    return Voters(
+        shown=shown,
+        inputs=inputs,
+        profile=_discriminant(profile, members, weights, np.ones(profile.shape[1])),
+        descriptors=_discriminant(descriptors, members, weights, relevance),
+        kernel=_kernel_ridge(descriptors[examples], members[examples], example_weights, relevance),
+        forest=grow_forest(descriptors, features.counts, terrain, seed),
+    )
+
+
+def _spread_examples(features: Features, terrain: Ints) -> Ints:
+    """Rows that stand for the training set: every footprint's first ping before any second, and so on."""
+    rank_in_terrain = (np.cumsum(np.eye(terrain.max() + 1)[terrain], axis=0))[
+        np.arange(len(terrain)), terrain
+    ]
+    order = np.lexsort((rank_in_terrain[features.footprint], features.places))
+    return np.sort(order[:MOST_EXAMPLES])
+
+
+def _filled(rows: Floats, examples: Floats) -> Floats:
+    """Gaps are predicted from the rest of the row, by ridge regression on the examples."""
+    gaps = np.isnan(rows)
+    rows, incomplete = rows.copy(), gaps.any(axis=1)
+    while incomplete.any():
+        missing = gaps[incomplete.argmax()]
+        alike = (gaps == missing).all(axis=1)
+        known = examples[:, ~missing]
+        products = known @ known.T + np.float32(FILLING_RIDGE * len(known)) * np.eye(
+            len(known), dtype=np.float32
+        )
+        shares = np.linalg.solve(products, known @ rows[np.ix_(alike, ~missing)].T)
+        rows[np.ix_(alike, missing)] = shares.T @ examples[:, missing]
+        incomplete &= ~alike
+    return rows
+
+
+def _arranged(rows: Floats, kinds: Ints) -> tuple[Floats, Floats]:
+    """Descriptors become their mean over channels and each channel's departure, as of colour from brightness."""
+    by_channel = rows.reshape(len(rows), -1, len(kinds))
+    profile, descriptors = by_channel[:, :, kinds == Kind.PROFILE], by_channel[:, :, kinds != Kind.PROFILE]
+    common = descriptors.mean(axis=1, keepdims=True)
+    descriptors = np.concatenate([common, (descriptors - common)[:, :-1]], axis=1)
+    return profile.reshape(len(rows), -1), descriptors.reshape(len(rows), -1)
+
+
+def _terrain_means(rows: Floats, members: Floats, weights: Floats) -> Floats:
+    return (members.T * weights) @ rows / np.maximum(weights @ members, 1e-12)[:, None]
+
+
+def _discriminant(rows: Floats, members: Floats, weights: Floats, relevance: Floats) -> Discriminant:
+    """Fisher's, with Ledoit and Wolf's shrinkage for as many samples as there are footprints."""
+    means = _terrain_means(rows, members, weights)
+    residuals, shares = rows - members @ means, weights / weights.sum()
+    spread = np.sqrt(shares @ residuals**2 + 1e-3)
+    residuals, means = residuals / spread, means / spread
+    rooted = residuals * np.sqrt(shares)[:, None]
+    covariance = rooted.T @ rooted
+    squares, size = (covariance**2).sum(), max(np.trace(covariance) / len(covariance), 1e-3)
+    error = (shares @ (residuals**2).sum(axis=1) ** 2 - squares) / weights.sum()
+    shrinkage = np.clip(error / max(squares - len(covariance) * size**2, 1e-12), 1e-3, 1)
+    slopes = np.linalg.solve((1 - shrinkage) * covariance + np.diag(shrinkage * size / relevance), means.T)
+    return Discriminant(slopes / spread[:, None], -(means * slopes.T).sum(axis=1) / 2)
+
+
+def _kernel_ridge(rows: Floats, members: Floats, weights: Floats, relevance: Floats) -> KernelRidge:
+    stretch = np.sqrt(relevance / max(2 * relevance @ rows.var(axis=0), 1e-12))  # a typical distance is 1
+    examples = (rows * stretch).astype(np.float32)
+    sizes = weights @ members
+    balanced = weights * sizes[sizes > 0].mean() / (members @ sizes)
+    system = _likeness(examples.astype(float), examples) + np.diag(KERNEL_RIDGE / balanced)
+    targets = members - (sizes > 0) / np.count_nonzero(sizes)
+    return KernelRidge(stretch, examples, np.linalg.solve(system, targets))
+
+
+def _likeness(rows: Floats, examples: Floats) -> Floats:
+    examples = examples.astype(float)
+    squares = (rows**2).sum(axis=1)[:, None] + (examples**2).sum(axis=1) - 2 * rows @ examples.T
+    return np.exp(-np.sqrt(np.maximum(squares, 0)))

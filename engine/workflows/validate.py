@@ -1,0 +1,13 @@
+"""How well would a model of this survey classify ground that it has not seen?"""
+
+from ..analysis.classify.train import train_classifier
+from ..analysis.classify.validation import Validation
+from ..progress import Monitor
+from ..settings import Settings
+from .prepare import Prepared
+from .training import labelled_curves
+
+
+def validate(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> Validation:
+    """The validation that a fit with these settings would carry, without waiting for its chains."""
+    return train_classifier(labelled_curves(prepared), settings, monitor)[1]
