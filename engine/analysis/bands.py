@@ -7,10 +7,12 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 
+FEWEST_UNITS = 5  # independent footprints or groups in a terrain, below which nothing is flagged
+
 
 @dataclass(frozen=True, eq=False)
 class Bands:
-    """An effect along the echo. The simultaneous band leaves out zero just where SimBaS is below 1 - level."""
+    """An effect along the echo. The band leaves out zero just where SimBaS is below 1 - level."""
 
     estimate: Floats
     lower: Floats
@@ -63,3 +65,7 @@ def stretches(flagged: Bools) -> list[slice]:
     """Each unbroken run of flagged points."""
     edges = np.flatnonzero(np.diff(flagged, prepend=False, append=False))
     return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
+
+
+def probability_text(probability: float) -> str:
+    return "< 0.001" if probability < 0.001 else f"{probability:.3f}"

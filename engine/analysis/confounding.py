@@ -6,15 +6,16 @@ from datetime import datetime
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..models.design import group_column
 from ..settings import Settings
 from ..signal.curves import FootprintTable
 from ..table import Table
+from .bands import FEWEST_UNITS, probability_text
 
 SHUFFLES = 4000
 FALSE_ALARM_RATE = 0.05  # shared between the columns
 SMALLEST_GAIN = 0.1  # of chance; in a large survey, even a harmless imbalance is significant
 MOST_NUMERIC_LEVELS = 12
-AMPLE_GROUPS = 5
 # Every terrain lies somewhere else, and folds are made to be balanced.
 NOT_CONDITIONS = {"latitude", "longitude", "easting", "northing", "file", "footprint", "fold", "fold_group"}
 BLANK = "(blank)"
@@ -52,7 +53,7 @@ class Confounding:
                 f"{found.balanced_accuracy:.0%}",
                 f"{1 / len(self.terrains):.0%}",
                 f"{found.shuffled_accuracy:.0%}",
-                _p_text(found.p_value),
+                probability_text(found.p_value),
                 "yes" if found.confounded else "no",
             )
             for found in self.associations
@@ -62,7 +63,7 @@ class Confounding:
     def _warning(self, found: Association) -> str:
         shared = (found.counts > 0).sum(axis=0) > 1
         apart = [name for name, row in zip(self.terrains, found.counts, strict=True) if not row[shared].any()]
-        p = _p_text(found.p_value)
+        p = probability_text(found.p_value)
         return (
             f"Terrain is confounded with '{found.column}': that column alone gives a balanced accuracy of "
             f"{found.balanced_accuracy:.0%}, against {1 / len(self.terrains):.0%} by chance "
@@ -87,7 +88,7 @@ def condition_columns(footprints: FootprintTable, settings: Settings) -> dict[st
     columns = {}
     for name, cells in sorted(footprints.columns.items()):
         if name not in NOT_CONDITIONS and name != (settings.classifier.folds_from or "").lower():
-            levels = cells if name == _group_name(settings) else _as_levels(cells)
+            levels = cells if name == group_column(footprints, settings) else _as_levels(cells)
             # A column with a new value for most footprints is a name or a remark.
             if 1 < len(set(levels)) <= len(cells) / 2:
                 columns[name] = tuple(level or BLANK for level in levels)
@@ -126,16 +127,12 @@ def _associate(
         p_value <= alarm_at and accuracy - by_luck >= SMALLEST_GAIN / len(counts)
     )
     allowed_for = (
-        column == _group_name(settings)
+        column == group_column(footprints, settings)
         and settings.model.preset == "default"
-        and (counts > 0).sum(axis=1).min() >= AMPLE_GROUPS
+        and (counts > 0).sum(axis=1).min() >= FEWEST_UNITS
     )
     confounded = bool(lines_up and not allowed_for)
     return Association(column, tuple(levels.tolist()), counts, p_value, accuracy, by_luck, confounded)
-
-
-def _group_name(settings: Settings) -> str:
-    return (settings.model.group or "group").lower()
 
 
 def _shuffled_tables(counts: Ints, random: np.random.Generator) -> Ints:
@@ -163,7 +160,3 @@ def _balanced_accuracy(tables: Ints) -> Floats:
     """Each level is given to the terrain that has the largest share of its footprints there."""
     shares = tables / tables.sum(axis=-1, keepdims=True)
     return shares.max(axis=-2).sum(axis=-1) / tables.shape[-2]
-
-
-def _p_text(p_value: float) -> str:
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"

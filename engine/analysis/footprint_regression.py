@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..signal.curves import Curves
+from .bands import FEWEST_UNITS
 from .resampling import Estimate
 from .terms import Term
 
-FEWEST_UNITS = 5
 ROUNDING = 1e-6  # of the largest value: curves are float32
 
 

@@ -50,7 +50,7 @@ def resampled_bands(estimate: Estimate, level: float, resamples: int, seed: int)
     skewness = neighbours.mean(((estimate.errors / error) ** 3).sum(axis=0))
     stretch = np.exp(SKEW_STRETCH * np.maximum([-skewness, skewness], 0)) * _lost_freedom_factor(estimate)
     # Whether an effect is zero is judged against its quiet neighbours, which keeps an echo's front edge
-    # sharp. How large it may be is judged against its loud ones, since a rare early echo may have been missed.
+    # sharp. How large it may be is judged against its loud ones, since a rare early echo is easily missed.
     sharp = stretch * neighbours.held_up(error)
     broad = np.maximum(sharp, stretch * neighbours.mean(error))
     return Bands(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..models.wavelets import choose_basis
 from ..settings import Settings
 from ..signal.curves import Curves
 
@@ -29,28 +30,37 @@ def summarise_echoes(curves: Curves, settings: Settings) -> EchoSummary:
     firsts = _first_echoes(curves)
     pings = np.diff(firsts, append=len(curves.values))
     return EchoSummary(
-        footprint_curves(curves, settings), pings, echo_ranges(curves), _examples(curves, firsts)
+        footprint_curves(curves, settings), pings, _echo_ranges(curves), _examples(curves, firsts)
     )
 
 
 def footprint_curves(curves: Curves, settings: Settings) -> Curves:
-    """One curve for each footprint and channel: the mean of its pings, or for the robust model the median."""
+    """One curve for each footprint and channel: the mean of its pings, or for the robust model the median
+    of each wavelet coefficient, which is the centre that that model fits."""
     firsts = _first_echoes(curves)
-    centre = np.median if settings.model.family == "robust" else np.mean
-    values = [centre(pings, axis=0) for pings in np.split(curves.values, firsts[1:])]
-    return replace(_take_rows(curves, firsts), values=np.array(values), ping=np.zeros_like(firsts))
+    if settings.model.family == "robust":
+        basis = choose_basis(len(curves.x), settings)
+        medians = [np.median(pings, axis=0) for pings in np.split(basis.transform(curves), firsts[1:])]
+        values = np.where(curves.observed[curves.channel[firsts]], basis.curves(np.array(medians)), np.nan)
+    else:
+        values = np.array([pings.mean(axis=0, dtype=float) for pings in np.split(curves.values, firsts[1:])])
+    return replace(_take_rows(curves, firsts), values=values.astype(np.float32), ping=np.zeros_like(firsts))
 
 
-def echo_ranges(curves: Curves) -> Floats:
+def _echo_ranges(curves: Curves) -> Floats:
     terrain = curves.footprints.terrain_index[curves.footprint]
     shape = (len(curves.footprints.terrains), len(curves.channels))
     ranges = np.full((*shape, len(RANGE_SHARES), len(curves.x)), np.nan, dtype=np.float32)
     for place, channel in np.ndindex(shape):
         echoes = curves.values[(terrain == place) & (curves.channel == channel)]
         if len(echoes):
-            ranks = np.round(np.multiply(RANGE_SHARES, len(echoes) - 1)).astype(int)
-            ranges[place, channel] = np.sort(echoes, axis=0)[ranks]
+            ranges[place, channel] = range_of(echoes)
     return ranges
+
+
+def range_of(echoes: Floats) -> Floats:
+    """(3, points): the lower, middle and upper curves of RANGE_SHARES."""
+    return np.sort(echoes, axis=0)[np.round(np.multiply(RANGE_SHARES, len(echoes) - 1)).astype(int)]
 
 
 def _first_echoes(curves: Curves) -> Ints:

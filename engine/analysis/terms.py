@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..models.design import recorded_channels
 from ..signal.curves import Curves
 
 ALL_CHANNELS = "all"
@@ -26,7 +27,11 @@ class Term:
 
     @property
     def title(self) -> str:
-        return self.name if self.channel == ALL_CHANNELS else f"{self.name}, {self.channel}"
+        return effect_title(self.name, self.channel)
+
+
+def effect_title(name: str, channel: str) -> str:
+    return name if channel == ALL_CHANNELS else f"{name}, {channel}"
 
 
 def list_terms(curves: Curves, covariates: Sequence[str]) -> list[Term]:
@@ -37,17 +42,10 @@ def list_terms(curves: Curves, covariates: Sequence[str]) -> list[Term]:
     return [term for term in terms if term.weights.any() and term.points.any()]
 
 
-def recorded_cells(curves: Curves) -> Bools:
-    """(terrains, channels): which terrains were recorded on which channels."""
-    recorded = np.zeros((len(curves.footprints.terrains), len(curves.channels)), dtype=bool)
-    recorded[curves.footprints.terrain_index[curves.footprint], curves.channel] = True
-    return recorded
-
-
 def _candidates(
     curves: Curves, covariates: Sequence[str]
 ) -> Iterator[tuple[Kind, str, str, Floats, int | None]]:
-    terrains, recorded = curves.footprints.terrains, recorded_cells(curves)
+    terrains, recorded = curves.footprints.terrains, recorded_channels(curves)
     one_terrain, one_channel = np.eye(len(terrains)), np.eye(len(curves.channels))
     channels = [f"{name} (channel)" if name == ALL_CHANNELS else name for name in curves.channels]
 
