@@ -1,0 +1,185 @@
+"""What the File menu, the welcome screen and a dropped file do."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import InputError
+from engine.progress import Monitor
+from engine.settings import Settings
+from engine.store.atomic import write_text
+from engine.store.project import SUFFIX, Project, Source, load_project, save_project
+
+from .places import projects_folder, unused_path
+from .state.document import ProjectInUse, copy_results
+from .widgets import dialogs
+
+if TYPE_CHECKING:
+    from .main_window import MainWindow
+
+PROJECT_FILES = f"sonargui projects (*{SUFFIX})"
+SETTINGS_FILES = "Settings (*.toml)"
+EXAMPLE_NAME = "Simulated example"
+
+
+class Commands:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+
+    def open_folder(self) -> None:
+        if path := dialogs.choose_folder(self._window, "Open a folder of recordings"):
+            self.open_recordings(path)
+
+    def open_file(self) -> None:
+        if path := dialogs.choose_file(self._window, "Open a table or array file", dialogs.DATA_FILES):
+            self.open_path(path)
+
+    def open_project(self) -> None:
+        if path := dialogs.choose_file(self._window, "Open a project", PROJECT_FILES):
+            self._open_project(path)
+
+    def open_recordings(self, path: Path, sheet: Path | None = None) -> None:
+        """In a new project, unless this one has no recordings yet. Labels belong to one survey."""
+        window = self._window
+        if window.state.document.project.source is None or window.switch_project(None):
+            window.state.open_recordings(path, sheet)
+            window.state.document.undo_stack.clear()
+            window.show_page("echoes")
+
+    def open_path(self, path: Path) -> None:
+        """Whatever it is: a project, settings, a model or recordings."""
+        ending = path.suffix.lower()
+        if ending == SUFFIX:
+            self._open_project(path)
+        elif ending == ".toml":
+            self._use_settings(path)
+        elif ending == ".h5" and _is_ours(path):
+            self._window.show_page("field")
+            self._window.page("field").receive(path)
+        else:
+            self.open_recordings(path)
+
+    def open_dropped(self, paths: list[Path]) -> None:
+        window = self._window
+        sheets = [path for path in paths if path.suffix.lower() in (".csv", ".xlsx")]
+        others = [path for path in paths if path not in sheets]
+        source = window.state.document.project.source
+        if window.page_name and all([window.page(window.page_name).receive(path) for path in paths]):  # noqa: C419
+            return
+        if len(paths) == 1 and sheets and source and source.path.is_dir():
+            self._use_sheet(sheets[0])
+        elif len(paths) == 1:
+            self.open_path(paths[0])
+        elif others:  # several recordings or terrain folders stand for the folder that holds them
+            self.open_recordings(Path(os.path.commonpath(others)), sheets[0] if len(sheets) == 1 else None)
+        elif sheets:
+            self.open_recordings(sheets[0].parent)
+
+    def choose_sheet(self) -> None:
+        if path := dialogs.choose_file(self._window, "Choose the field sheet", dialogs.SHEET_FILES):
+            self._use_sheet(path)
+
+    def remove_sheet(self) -> None:
+        self._use_sheet(None)
+
+    def try_example(self) -> None:
+        folder = unused_path(projects_folder(), EXAMPLE_NAME)
+        job = self._window.state.jobs.start(
+            "Simulating the example",
+            lambda monitor: write_example_project(folder, monitor),
+            self._open_project,
+            key="example",
+        )
+        self._window.welcome.progress.follow(job)
+
+    def save(self) -> None:
+        document = self._window.state.document
+        document.save()
+        if document.path and not document.unsaved:
+            self._window.status.announce(f"Saved in {document.path}")
+
+    def save_as(self) -> None:
+        state = self._window.state
+        if state.results.running:
+            raise InputError("A run is under way. Let it finish, or stop it, and then save the project.")
+        others = state.own_files - {state.document.path}
+        path = dialogs.choose_target(
+            self._window, "Save project as", state.document.name, PROJECT_FILES, others
+        )
+        if path is None or path.resolve() == state.document.path:
+            self.save()
+            return
+        folder = state.document.results_folder if state.document.project.results else None
+
+        def move(results_folder: str | None) -> None:
+            state.document.move_to(path, results_folder)
+            state.results.save_again()
+
+        state.jobs.start("Copying the results", lambda _: folder and copy_results(folder, path), move)
+
+    def load_settings(self) -> None:
+        if path := dialogs.choose_file(self._window, "Load settings", SETTINGS_FILES):
+            self._use_settings(path)
+
+    def save_settings(self) -> None:
+        state = self._window.state
+        if path := dialogs.choose_target(
+            self._window, "Save settings", "settings", SETTINGS_FILES, state.own_files
+        ):
+            write_text(path, state.settings.to_toml())
+            state.announced.emit(f"Saved {path.name}. The command line takes it with --settings.")
+
+    def _use_settings(self, path: Path) -> None:
+        self._window.state.document.edit("Load settings", settings=Settings.from_file(path))
+        self._window.status.announce(f"Using the settings in {path.name}")
+
+    def _use_sheet(self, sheet: Path | None) -> None:
+        document = self._window.state.document
+        if source := document.project.source:
+            description = "Use field sheet" if sheet else "Remove field sheet"
+            document.edit(description, source=Source(path=source.path, sheet=sheet and sheet.absolute()))
+
+    def _open_project(self, path: Path) -> None:
+        window = self._window
+        try:
+            if path.resolve() != window.state.document.path and not window.switch_project(path):
+                return
+        except ProjectInUse as error:
+            if dialogs.confirm(window, f"{error} You can work on a copy of it here.", "Open a copy"):
+                window.state.jobs.start("Copying the project", lambda _: _copy(path), self._open_project)
+            return
+        project = window.state.document.project
+        interrupted = any(
+            result.status == "unfinished" and result.page == "fit" for result in project.results
+        )
+        window.show_page("fit" if interrupted else "echoes" if project.source else "field")
+
+
+def write_example_project(folder: Path, monitor: Monitor) -> Path:
+    from engine.simulate.example import write_example
+
+    write_example(folder, monitor=monitor)
+    path = folder / f"{EXAMPLE_NAME}{SUFFIX}"
+    save_project(Project(source=Source(path=folder / "train")), path)
+    return path
+
+
+def _copy(path: Path) -> Path:
+    project = load_project(path)
+    copy = unused_path(path.parent, f"{path.stem} copy", SUFFIX)
+    folder = project.results_folder and copy_results(path.parent / project.results_folder, copy)
+    save_project(project.model_copy(update={"results_folder": folder}), copy)
+    return copy
+
+
+def _is_ours(path: Path) -> bool:
+    """Echoes come in HDF5 files too."""
+    from engine.store.records import existing_file
+
+    try:
+        with existing_file(path, "model"):
+            return True
+    except InputError as error:
+        return "newer" in str(error).removeprefix(str(path))

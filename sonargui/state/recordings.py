@@ -1,0 +1,185 @@
+"""The project's recordings, read and prepared in the background whenever what they depend on changes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import AmbiguousInput, InputError
+from engine.progress import Monitor
+from engine.readers.survey import Skipped, Survey
+from engine.store.project import Project
+from engine.store.project_inputs import fingerprints, recording_checksums
+
+from ..jobs import Job, Jobs
+from .document import Document
+
+if TYPE_CHECKING:
+    from engine.workflows.prepare import Prepared
+
+JOB_KEY = "recordings"
+
+
+class Recordings(QObject):
+    """`survey` and `prepared` hold every footprint, excluded or not, with the user's labels.
+
+    While `loading` after a change of echo settings, `prepared` is still the earlier one.
+    """
+
+    changed = Signal()
+    asked = Signal(object)  # a Question about a file's layout
+
+    def __init__(self, document: Document, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.survey: Survey | None = None
+        self.prepared: Prepared | None = None
+        self.problem: InputError | None = None  # why there is no survey, or nothing prepared
+        self.loading: Job | None = None
+        self.inputs: dict[str, str] = {}  # fingerprints; empty until the recordings are read
+        self._document, self._jobs = document, jobs
+        self._as_read: Survey | None = None
+        self._checksums: dict[str, list[int]] = {}
+        self._project = document.project
+        document.changed.connect(self._follow)
+        self.reload()
+
+    @property
+    def ready(self) -> bool:
+        return self.prepared is not None and self.loading is None
+
+    @property
+    def missing(self) -> list[Path]:
+        project = self._document.project
+        sources = [project.source, *(addition.source for addition in project.additions)]
+        places = [place for source in sources if source for place in (source.path, source.sheet)]
+        return [place for place in places if place and not place.exists()]
+
+    @property
+    def columns(self) -> list[str]:
+        footprints = self.survey.footprints if self.survey else ()
+        return sorted({name for footprint in footprints for name in footprint.columns})
+
+    @property
+    def terrains(self) -> list[str]:
+        footprints = self.survey.footprints if self.survey else ()
+        return sorted({footprint.label for footprint in footprints if footprint.label})
+
+    @property
+    def flags(self) -> dict[str, list[str]]:
+        """What looks wrong with each flagged footprint, in plain words."""
+        return {}
+
+    def named(self, terrain: str) -> set[str]:
+        """The footprints with this label."""
+        return {one.name for one in (self.survey.footprints if self.survey else ()) if one.label == terrain}
+
+    def training(self) -> Prepared:
+        """What a fit takes: `prepared` without the excluded footprints. Only when `ready`."""
+        assert self.prepared is not None
+        prepared, excluded = self.prepared, set(self._document.project.excluded)
+        footprints = prepared.survey.footprints
+        left_out = [Skipped(one.name, "excluded by you", False) for one in footprints if one.name in excluded]
+        if not left_out:
+            return prepared
+        keep = np.array([name not in excluded for name in prepared.curves.footprints.names])
+        survey = replace(
+            prepared.survey,
+            footprints=tuple(footprint for footprint in footprints if footprint.name not in excluded),
+            skipped=(*prepared.survey.skipped, *left_out),
+        )
+        curves = prepared.curves.take_footprints(keep)
+        origins, skipped = prepared.origins[keep[prepared.curves.footprint]], (*prepared.skipped, *left_out)
+        return replace(prepared, survey=survey, curves=curves, origins=origins, skipped=skipped)
+
+    def reload(self) -> None:
+        project = self._document.project
+        self._jobs.cancel(JOB_KEY)
+        self._as_read = self.survey = self.prepared = self.problem = self.loading = None
+        if project.source:
+            self.loading = self._jobs.start(
+                "Reading the recordings",
+                lambda monitor: _read(project, monitor),
+                self._on_read,
+                on_failed=self._on_failed,
+                key=JOB_KEY,
+            )
+        self._apply_edits()
+
+    def _follow(self, fields: set[str]) -> None:
+        before, after = self._project.settings, self._document.project.settings
+        self._project = self._document.project
+        if fields & {"source", "additions"} or before.reading != after.reading:
+            self.reload()
+        elif before.echoes != after.echoes:
+            self._prepare() if self._as_read else self.reload()
+        elif fields & {"labels", "excluded"}:
+            self._apply_edits()
+
+    def _on_read(self, outcome: tuple[Survey, dict[str, list[int]]]) -> None:
+        self._as_read, self._checksums = outcome
+        self._prepare()
+
+    def _prepare(self) -> None:
+        survey, settings = self._labelled(), self._document.project.settings
+        assert survey is not None
+
+        def work(monitor: Monitor) -> Prepared:
+            from engine.workflows.prepare import prepare
+
+            return prepare(survey, settings, monitor)
+
+        self.problem = None
+        self.loading = self._jobs.start(
+            "Finding the echoes", work, self._on_prepared, on_failed=self._on_failed, key=JOB_KEY
+        )
+        self._apply_edits()
+
+    def _on_prepared(self, prepared: Prepared) -> None:
+        self.prepared, self.loading = prepared, None
+        self._apply_edits()
+
+    def _on_failed(self, error: Exception) -> None:
+        self.prepared = self.loading = None
+        expected = isinstance(error, InputError)
+        self.problem = (
+            error if isinstance(error, InputError) else InputError("Something unexpected happened.")
+        )
+        self.changed.emit()
+        if isinstance(error, AmbiguousInput):
+            self.asked.emit(error.question)
+        elif not expected:
+            self._jobs.failed.emit(error)
+
+    def _labelled(self) -> Survey | None:
+        if self._as_read is None:
+            return None
+        from engine.store.project_survey import relabelled
+
+        return relabelled(self._as_read, self._document.project.labels)
+
+    def _apply_edits(self) -> None:
+        """Preparing is blind to labels, so a new label needs no new pass over the recordings."""
+        project = self._document.project
+        self.survey, self.inputs = self._labelled(), {}
+        if self.survey:
+            self.inputs = fingerprints(self.survey, self._checksums, set(project.excluded), project.settings)
+        if self.survey and self.prepared:
+            labels = {footprint.name: footprint.label or "" for footprint in self.survey.footprints}
+            curves = self.prepared.curves
+            table = replace(curves.footprints, labels=tuple(map(labels.__getitem__, curves.footprints.names)))
+            self.prepared = replace(
+                self.prepared, survey=self.survey, curves=replace(curves, footprints=table)
+            )
+        self.changed.emit()
+
+
+def _read(project: Project, monitor: Monitor) -> tuple[Survey, dict[str, list[int]]]:
+    from engine.store.project_survey import read_sources
+
+    assert project.source is not None
+    survey = read_sources(project.source, project.additions, project.settings, monitor)
+    return survey, recording_checksums(survey, monitor)

@@ -1,0 +1,64 @@
+"""An open project: the sidebar, and the page on show."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSplitter, QStackedWidget
+
+from .pages.catalogue import PAGES, build_page
+from .pages.page import Page
+from .state.project import ProjectState
+from .theme import icon
+from .tree.project_tree import ProjectTree
+from .widgets.basics import column, label
+
+SIDEBAR_WIDTH = 232
+STEP_HEIGHT = 31
+
+
+class Workspace(QSplitter):
+    page_changed = Signal()
+
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self.state = state
+        self.page_name = ""
+        self.steps = _steps()
+        self.tree = ProjectTree(state)
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        heading = label("PROJECT", "overline")
+        heading.setContentsMargins(10, 8, 0, 0)
+        sidebar = QFrame(objectName="sidebar", minimumWidth=180)
+        layout = column(self.steps, heading, self.tree, spacing=4)
+        layout.setContentsMargins(8, 12, 8, 4)
+        sidebar.setLayout(layout)
+        self.addWidget(sidebar)
+        self.addWidget(self._stack)
+        self.setStretchFactor(1, 1)
+        self.setSizes([SIDEBAR_WIDTH, 1000])
+        self.steps.currentRowChanged.connect(lambda place: self.show_page(list(PAGES)[place]))
+
+    def page(self, name: str) -> Page:
+        if name not in self._pages:
+            self._pages[name] = build_page(name, self.state)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def show_page(self, name: str) -> None:
+        if name != self.page_name:
+            page, self.page_name = self.page(name), name
+            self._stack.setCurrentWidget(page)
+            self.steps.setCurrentRow(list(PAGES).index(name))
+            self.page_changed.emit()
+
+
+def _steps() -> QListWidget:
+    steps = QListWidget(iconSize=QSize(18, 18), accessibleName="Pages")
+    steps.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    steps.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for entry in PAGES.values():
+        item = QListWidgetItem(icon(entry.icon_name), f" {entry.title}", steps)
+        item.setToolTip(entry.purpose)
+        item.setSizeHint(QSize(0, STEP_HEIGHT))
+    steps.setFixedHeight(STEP_HEIGHT * len(PAGES) + 2)
+    return steps
