@@ -1,0 +1,1 @@
+"""The Gaussian model: pooled statistics, and a sampler with every random effect integrated out."""

@@ -1,0 +1,132 @@
+"""Priors from the point estimates. Every one is relative to them, so the data's units do not matter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..settings import Settings
+from .estimates import Estimates
+from .layout import Layout, unit_means
+from .metropolis import interleaved
+from .wavelets import Basis
+
+EM_ROUNDS = 40
+CERTAIN = 80.0  # log odds
+UNSHRUNK_SLAB = 1000  # times the effect's squared size
+BORROWED_SPREAD = 0.2  # of the log of a variance that its terrain has no replicates for
+
+
+@dataclass(frozen=True, eq=False)
+class VariancePrior:
+    """For z = log(variance) - centre, the log density is -shape (z + exp(-z)) - tightness z²/2.
+
+    Alone, the first term is an inverse gamma and the second a log-normal. Each field is (variances, coefficients).
+    """
+
+    centre: Floats
+    shape: Floats
+    tightness: Floats
+
+    @property
+    def rows(self) -> Floats:
+        return interleaved(self.centre, self.shape, self.tightness)
+
+    @staticmethod
+    def inverse_gamma(typical: Floats, shape: float) -> "VariancePrior":
+        """The mean of the precision is 1 / typical."""
+        return VariancePrior(np.log(typical), np.full_like(typical, shape), np.zeros_like(typical))
+
+
+@dataclass(frozen=True, eq=False)
+class LevelPriors:
+    """The robust model learns each effect's inclusion rate and slab by level. Arrays are (effects, levels)."""
+
+    level: Ints  # (coefficients,) -1 for those that keep a prior of their own
+    unit: Floats  # (coefficients,) a level shares its slab in the data's units
+    included: Floats  # the two shapes of the inclusion rate's beta prior
+    excluded: Floats
+    slab: VariancePrior
+
+
+@dataclass(frozen=True, eq=False)
+class Priors:
+    log_odds: Floats  # (effects, coefficients) that an effect is not zero
+    slab_variance: Floats  # (effects, coefficients)
+    variances: VariancePrior
+    levels: LevelPriors
+
+
+def choose_priors(
+    layout: Layout, estimates: Estimates, basis: Basis, unit: Floats, settings: Settings
+) -> Priors:
+    model = settings.model
+    published = model.preset == "published"
+    # Shrinking the coefficients that carry the jump between a curve's two ends would make both ends ring.
+    unshrunk = np.zeros(basis.size, bool) if published else basis.wraps
+    scores = estimates.effects**2 / estimates.effect_doubt
+    rate, ratio, chance = _empirical_bayes(scores, basis.level, ~unshrunk, model.inclusion)
+    log_odds = np.log(rate / (1 - rate))[:, basis.level]
+    slab_variance = ratio[:, basis.level] * estimates.effect_doubt
+    log_odds[:, unshrunk] = CERTAIN
+    slab_variance[:, unshrunk] = (UNSHRUNK_SLAB * (1 + scores) * estimates.effect_doubt)[:, unshrunk]
+
+    size = np.sqrt(estimates.effects**2 + estimates.effect_doubt) * unit
+    weight = chance + 1e-6
+    slab_scale = (unit_means((weight * size).T, basis.level) / unit_means(weight.T, basis.level)).T
+    concentration = (1e4 if model.inclusion else model.prior_strength) / np.minimum(rate, 1 - rate)
+    levels = LevelPriors(
+        np.where(unshrunk, -1, basis.level),
+        unit,
+        concentration * rate,
+        concentration * (1 - rate),
+        VariancePrior.inverse_gamma(2 * slab_scale**2, model.prior_strength),
+    )
+    if published:
+        variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)
+    else:
+        variances = _towards_common(layout, estimates.variances, model.prior_strength)
+    return Priors(log_odds, slab_variance, variances, levels)
+
+
+def shrunk(estimates: Estimates, priors: Priors, freedom: Floats) -> tuple[Floats, Floats]:
+    """Effects and log variances near their posterior means, taking one at a time."""
+    ratio = priors.slab_variance / estimates.effect_doubt
+    chance = _inclusion_chance(estimates.effects**2 / estimates.effect_doubt, priors.log_odds, ratio)
+    prior = priors.variances
+    weight = prior.shape + prior.tightness
+    pull = weight / (weight + freedom[:, None] / 2)
+    log_variances = pull * prior.centre + (1 - pull) * np.log(estimates.variances)
+    return chance * estimates.effects * ratio / (1 + ratio), log_variances
+
+
+def _inclusion_chance(scores: Floats, log_odds: Floats, ratio: Floats) -> Floats:
+    """The supplement's conditional odds, from squared z scores and the slab's variance over the estimate's."""
+    return 0.5 + 0.5 * np.tanh((log_odds + (scores * ratio / (1 + ratio) - np.log1p(ratio)) / 2) / 2)
+
+
+def _empirical_bayes(
+    scores: Floats, level: Ints, used: np.ndarray, inclusion: float | None
+) -> tuple[Floats, Floats, Floats]:
+    """By EM, the inclusion rate and slab ratio of each effect and level, and each coefficient's chance."""
+    members = ((level[:, None] == np.arange(level.max() + 1)) & used[:, None]).astype(float)
+    chance = np.where(scores > 4, 0.9, 0.1)
+    for _ in range(EM_ROUNDS):
+        included = chance @ members
+        # Half a coefficient either way keeps the rate off 0 and 1. A slab narrower than the noise is a spike.
+        rate = (included + 0.5) / (members.sum(axis=0) + 1)
+        if inclusion:
+            rate[:] = inclusion
+        ratio = np.maximum((chance * scores) @ members / np.maximum(included, 1e-9) - 1, 1)
+        chance = _inclusion_chance(scores, np.log(rate / (1 - rate))[:, level], ratio[:, level])
+    return rate, ratio, chance * used
+
+
+def _towards_common(layout: Layout, variances: Floats, strength: float) -> VariancePrior:
+    """Log-normal about the terrains' geometric mean, and wider where the terrains plainly differ."""
+    centre, spread = np.empty((2, *variances.shape))
+    for slots in map(np.unique, layout.slots.values()):
+        logs = np.log(variances[slots[layout.freedom[slots] > 0]])
+        centre[slots], spread[slots] = logs.mean(axis=0), (1 + logs.var(axis=0)) / strength
+    spread[layout.freedom == 0] = BORROWED_SPREAD**2
+    return VariancePrior(centre, np.zeros_like(centre), 1 / spread)

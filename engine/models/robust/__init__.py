@@ -1,0 +1,1 @@
+"""The robust model: Metropolis moves on the Laplace likelihood itself."""
