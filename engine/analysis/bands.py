@@ -67,5 +67,10 @@ def stretches(flagged: Bools) -> list[slice]:
     return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
 
 
+def share_text(flagged: Bools) -> str:
+    share = flagged.mean()
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def probability_text(probability: float) -> str:
     return "< 0.001" if probability < 0.001 else f"{probability:.3f}"

@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 from ..arrays import Bools, Floats
 from ..settings import Settings
 from ..table import Cell, Table
-from .bands import Bands, control_fdr, probability_text, stretches
+from .bands import Bands, control_fdr, probability_text, share_text, stretches
 from .terms import ALL_CHANNELS, Kind, effect_title
 
 HEADER = ("kind", "effect", "channel", "x", "mean", "lower", "upper", "simbas")
@@ -101,8 +101,8 @@ class Effects:
                 effect.name,
                 effect.channel,
                 gbpv_text(effect),
-                f"{effect.bands.flagged.mean():.0%}",
-                len(stretches(effect.bands.flagged)),
+                share_text(effect.bands.flagged),
+                len(_signed_stretches(effect.bands.flagged, effect.bands.estimate)),
             )
             for effect in self.differences
         )

@@ -111,7 +111,7 @@ def posterior_coefficients(fit: MixedFit, term: Term) -> Floats:
 
 
 def _units(curves: Curves, settings: Settings) -> tuple[Ints, str]:
-    """Each footprint's independent unit, and what those are. One group for the whole survey is no grouping."""
+    """Each footprint's independent unit, and what those are. One group for all is no grouping."""
     groups = group_index(curves.footprints, settings)
     if groups is None or not groups.any():
         return np.arange(len(curves.footprints)), "footprints"
@@ -142,6 +142,6 @@ def _untested_notes(effects: list[Effect], curves: Curves, resampler: Resampler)
     which = "; ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
     where = "anywhere" if len(untested) == len(effects) else f"in {which}"
     return (
-        f"Nothing is flagged {where}. An honest band needs {FEWEST_UNITS} independent {resampler.unit_name} in "
-        f"each terrain, and {cause}. Record more to test it.",
+        f"Nothing is flagged {where}. An honest band needs {FEWEST_UNITS} independent {resampler.unit_name} "
+        f"in each terrain, and {cause}. Record more to test it.",
     )

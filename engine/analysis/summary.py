@@ -18,6 +18,8 @@ class EchoSummary:
     footprint_curves: Curves  # one row for each footprint and channel: its mean, or if robust typical, echo
     pings: Ints  # how many echoes are behind each of those rows
     ranges: Floats  # (terrains, channels, 3, points): RANGE_SHARES of single echoes; NaN where there are none
+    footprint_variance: Floats  # (terrains, points), measured point by point, with no model
+    ping_variance: Floats  # NaN where no footprint has two pings
     examples: Curves  # a few real echoes of each terrain and channel
 
     def typical_range(self, terrain: str, channel: str) -> Floats:
@@ -30,7 +32,11 @@ def summarise_echoes(curves: Curves, settings: Settings) -> EchoSummary:
     firsts = _first_echoes(curves)
     pings = np.diff(firsts, append=len(curves.values))
     return EchoSummary(
-        footprint_curves(curves, settings), pings, _echo_ranges(curves), _examples(curves, firsts)
+        footprint_curves(curves, settings),
+        pings,
+        _echo_ranges(curves),
+        *_variances(curves, firsts, pings),
+        _examples(curves, firsts),
     )
 
 
@@ -61,6 +67,27 @@ def _echo_ranges(curves: Curves) -> Floats:
 def range_of(echoes: Floats) -> Floats:
     """(3, points): the lower, middle and upper curves of RANGE_SHARES."""
     return np.sort(echoes, axis=0)[np.round(np.multiply(RANGE_SHARES, len(echoes) - 1)).astype(int)]
+
+
+def _variances(curves: Curves, firsts: Ints, pings: Ints) -> tuple[Floats, Floats]:
+    """Between footprints and between pings, by the method of moments, pooled over channels."""
+    by_row = np.split(curves.values, firsts[1:])
+    means = np.array([echoes.mean(axis=0, dtype=float) for echoes in by_row])
+    within = np.array([echoes.var(axis=0, dtype=float) * len(echoes) for echoes in by_row])
+    terrain, channel = curves.footprints.terrain_index[curves.footprint[firsts]], curves.channel[firsts]
+    cell = np.unique(terrain * len(curves.channels) + channel, return_inverse=True)[1]
+    cell_means = np.array([means[cell == one].mean(axis=0) for one in range(cell.max() + 1)])
+    members = (terrain == np.arange(len(curves.footprints.terrains))[:, None]).astype(float)
+    seen = curves.observed[channel]
+
+    def pooled(squares: Floats, freedom: Floats) -> Floats:
+        total = members @ (seen * freedom[:, None])
+        return members @ np.nan_to_num(squares * seen) / np.where(total > 0, total, np.nan)
+
+    ping = pooled(within, pings - 1.0)
+    between = pooled((means - cell_means[cell]) ** 2, 1 - 1 / np.bincount(cell)[cell])
+    from_pings = np.nan_to_num(ping) * pooled(1 / pings[:, None], np.ones(len(pings)))
+    return np.maximum(between - from_pings, 0), ping
 
 
 def _first_echoes(curves: Curves) -> Ints:

@@ -40,8 +40,8 @@ def component_figure(footprint_curves: Curves, settings: Settings, terrain: str,
             panels.append(Panel(marks, "", column, "First component score", x_ticks=tuple(levels)))
     where = f"{terrain}, {channel}" if len(footprint_curves.channels) > 1 else terrain
     caption = (
-        f"The first principal component holds {share:.0%} of the variation between these footprints. They are "
-        "all of one terrain, so a step from one value to the next cannot come from the terrain."
+        f"The first principal component holds {share:.0%} of the variation between these footprints. "
+        "They are all of one terrain, so a step from one value to the next cannot come from the terrain."
     )
     return Figure(f"Batches within {where}", tuple(panels), caption, columns_for(len(panels)))
 

@@ -1,5 +1,7 @@
 """Terrain means and differences, with their bands."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..analysis.effects import Effect, Effects, gbpv_text
@@ -20,15 +22,12 @@ TITLES = {
 def means_figure(effects: Effects, channel: str = ALL_CHANNELS) -> Figure:
     means, axis = effects.of_kind("mean", channel=channel), _axis(effects)
     colours = terrain_colours(effects.terrains)
-    y_range = _common_range(means)
-    panels = []
+    together: list[Mark] = [
+        Line(mean.x, mean.bands.estimate, mean.name, colours[mean.name]) for mean in means
+    ]
+    panels, y_range = [axis.panel(together, "All terrains", axis.quantity)], _common_range(means)
     for mean in means:
-        others: list[Mark] = [
-            Line(other.x, other.bands.estimate, other.name, colours[other.name], width=1, opacity=0.55)
-            for other in means
-            if other is not mean
-        ]
-        marks = others + _band_marks(effects, mean, colours[mean.name], mean.name, keyed=False)
+        marks = _band_marks(effects, mean, colours[mean.name], mean.name, keyed=False)
         panels.append(axis.panel(marks, mean.name, axis.quantity, y_range))
     title = f"{'Typical curves' if effects.typical else 'Mean curves'} of the terrains"
     caption = (
@@ -43,7 +42,12 @@ def differences_figure(effects: Effects, chosen: tuple[Effect, ...]) -> Figure:
     y_range = None if kind == "covariate" else _common_range(chosen)
     panels = tuple(_difference_panel(effects, effect, y_range) for effect in chosen)
     title = _with_channel(TITLES[kind], chosen[0].channel, effects) if kind == "contrast" else TITLES[kind]
-    return Figure(title, panels, _reading(effects), columns_for(len(panels)))
+    return Figure(title, panels, _reading(effects), 1 if len(panels) <= 3 else 2)
+
+
+def difference_figure(effects: Effects, effect: Effect) -> Figure:
+    panel = replace(_difference_panel(effects, effect, None), title="")
+    return Figure(f"{effect.title} ({_verdict(effect)})", (panel,), _reading(effects))
 
 
 def difference_groups(effects: Effects) -> list[tuple[Effect, ...]]:
@@ -62,7 +66,7 @@ def score_figure(effects: Effects, effect: Effect) -> Figure:
     scores = _axis(effects).panel(
         marks, "Simultaneous band score", "SimBaS", (LOWEST_SCORE / 2, 1.5), log_y=True
     )
-    return Figure(effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects), 2)
+    return Figure(effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects))
 
 
 def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: float) -> Figure:
@@ -85,12 +89,12 @@ def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: f
         f"Of the shaded points, at most {rate * 100:g}% are expected to differ by less than {threshold:.3g} "
         "(the Bayesian false discovery rate). "
         + (
-            f"Each probability is the smaller of the model's and that from resampling {effects.resampled_units}."
+            f"Probabilities are the model's, or those from resampling {effects.resampled_units} if lower."
             if effects.resampled_units
             else "The probabilities are model-based."
         )
     )
-    return Figure(f"Where {effect.title} is large enough to matter", panels, caption, 2)
+    return Figure(f"Where {effect.title} is large enough to matter", panels, caption)
 
 
 def _difference_panel(effects: Effects, effect: Effect, y_range: tuple[float, float] | None) -> Panel:
@@ -99,8 +103,11 @@ def _difference_panel(effects: Effects, effect: Effect, y_range: tuple[float, fl
         Rule(0),
         *_band_marks(effects, effect, DIFFERENCE_COLOUR, "Estimate", keyed=True),
     ]
-    verdict = f"GBPV {gbpv_text(effect)}" if effect.tested else gbpv_text(effect)
-    return _axis(effects).panel(marks, f"{effect.name} ({verdict})", "Difference", y_range)
+    return _axis(effects).panel(marks, f"{effect.name} ({_verdict(effect)})", "Difference", y_range)
+
+
+def _verdict(effect: Effect) -> str:
+    return f"GBPV {gbpv_text(effect)}" if effect.tested else gbpv_text(effect)
 
 
 def _band_marks(effects: Effects, effect: Effect, colour: str, name: str, *, keyed: bool) -> list[Mark]:

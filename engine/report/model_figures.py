@@ -1,10 +1,11 @@
-"""What the mixed model is made of: its variances, its basis, its chains, and the echoes that it would make."""
+"""What the mixed model is made of: its variances, its basis, its chains, and its echoes."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..analysis.predictive_check import PredictiveCheck
+from ..analysis.summary import EchoSummary
 from ..arrays import Floats
 from ..models.mixed_fit import MixedFit
 from ..models.wavelets import Basis
@@ -21,27 +22,27 @@ COMPONENTS = {  # none of these colours is among the first terrains'
 FUNCTIONS_SHOWN = 8
 
 
-def variance_figure(fit: MixedFit, x: Floats, axis: EchoAxis) -> Figure:
-    variances = {
-        name: np.where(fit.observed.any(axis=0), curves, np.nan)
-        for name, curves in fit.variance_curves().items()
-    }
-    titles = fit.terrains if fit.preset == "default" else ("All terrains",)
-    y_range = shared_range(np.zeros(1), *variances.values())
-    panels = tuple(
-        axis.panel(
-            [Line(x, curves[place], *COMPONENTS[name]) for name, curves in variances.items()],
-            title,
-            "Variance",
-            y_range,
+def variance_figure(fit: MixedFit, echoes: EchoSummary, axis: EchoAxis) -> Figure:
+    x, observed = echoes.footprint_curves.x, fit.observed.any(axis=0)
+    measured = {"footprint": echoes.footprint_variance, "ping": echoes.ping_variance}
+    modelled = {name: np.where(observed, curves, np.nan) for name, curves in fit.variance_curves().items()}
+    panels = []
+    for place, terrain in enumerate(fit.terrains):
+        y_range = shared_range(
+            np.zeros(1), *(curves[place] for curves in (*measured.values(), *modelled.values()))
         )
-        for place, title in enumerate(titles)
-    )
+        for title, parts in (("measured", measured), ("in the model", modelled)):
+            marks: list[Mark] = [
+                Line(x, curves[place], *COMPONENTS[name], width=1.2)
+                for name, curves in parts.items()
+                if np.isfinite(curves[place]).any()
+            ]
+            panels.append(axis.panel(marks, f"{terrain}: {title}", "Variance", y_range))
     caption = (
-        "Where footprints vary more than pings, recording more footprints helps more than recording more pings. "
-        "The model treats scales of detail as independent, so these curves are smoother than the data's own."
+        "Where footprints vary more than pings, more footprints help more than more pings. The model splits "
+        "the variation between footprints further, and spreads it along the echo."
     )
-    return Figure("Where the variation comes from", panels, caption, columns_for(len(panels)))
+    return Figure("Where the variation comes from", tuple(panels), caption, 2)
 
 
 def predictive_figure(checks: Sequence[PredictiveCheck], channel: str, x: Floats, axis: EchoAxis) -> Figure:
@@ -79,7 +80,7 @@ def basis_figure(basis: Basis, x: Floats, axis: EchoAxis) -> Figure:
         ]
         title = f"Level {level}: {shown} of {count}" if level else f"Level 0 (scaling): {shown} of {count}"
         panels.append(EchoAxis(axis.x_unit, None).panel(marks, title, ""))
-    caption = "Every curve in the model is a sum of these shapes. Low levels carry the outline, and high ones the detail."
+    caption = "Every curve is a sum of these shapes. Low levels carry the outline, and high ones the detail."
     return Figure(
         f"Basis functions: {basis.wavelet}, {basis.levels} levels",
         tuple(panels),

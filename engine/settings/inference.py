@@ -18,7 +18,8 @@ class InferenceSettings(Section):
     threshold: float | None = setting(
         None,
         "Smallest difference that matters",
-        "For the false discovery rate, in the envelope's units. If unset, half the spread between footprints.",
+        "For the false discovery rate, in the envelope's units. "
+        "If unset, half the spread between footprints.",
         advanced=True,
         ge=0,
     )
