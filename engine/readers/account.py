@@ -36,6 +36,12 @@ class Account:
     def notes(self) -> tuple[str, ...]:
         return tuple(f"{some(items)}: {text}" if items else text for text, items in self._notes.items())
 
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The notes, with a capital letter unless they start with a name."""
+        pairs = zip(self.notes, self._notes.values(), strict=True)
+        return tuple(note if items else note[0].upper() + note[1:] for note, items in pairs)
+
 
 def some(names: Iterable[str], shown: int = NAMES_SHOWN) -> str:
     names = list(names)

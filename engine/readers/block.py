@@ -1,15 +1,16 @@
 """Echoes from a bare block of numbers: which way it lies, and which parts are not samples."""
 
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats
-from ..errors import AmbiguousInput, Question
+from ..errors import AmbiguousInput, InputError, Question
 from ..settings.reading import ReadingSettings
 from .account import Account
-from .echoes import Echoes, is_axis, preview_of
+from .echoes import Echoes, Preview, is_axis, preview_of
 from .limits import FEWEST_SAMPLES
 from .names import standard_names, value_text
 
@@ -18,21 +19,24 @@ CLEARLY_WIDE = 4  # samples for each echo
 EDGE_COLUMNS = 24  # where counters and settings are looked for
 ROWS_INSPECTED = 200
 OUT_OF_SCALE = 20
+ROUNDING = 0.005  # of an axis's length, where times are printed with three digits
+AXIS_TITLE = re.compile(r"\W*(t|times?|index|sequence|range|distance)(?![a-z0-9])", re.IGNORECASE)
+PING_TITLE = re.compile(r"(ping|echo|trace|shot|pulse|rep)[\W_]?\d", re.IGNORECASE)
+CHANNEL_TITLE = re.compile(r"(ch|chan|channel|track)(?![a-z])|[\d.]+ ?khz", re.IGNORECASE)
 LONGEST_STEP_SECONDS = 1e-4  # an axis with longer steps is in some other unit, or is not of sound
 
 
 def read_block(values: NDArray[Any], settings: ReadingSettings, account: Account) -> Echoes:
-    layout = settings.layout or guess_layout(values)
+    layout = settings.layout or guess_layout(values, len(values), preview_of(values))
     if layout != "rows":
-        return read_columns(values, [], settings, account)
+        return read_traces(values, [""] * values.shape[1], [None] * values.shape[1], settings, account)
     x = None
     leading, trailing = settings.leading_columns or 0, settings.trailing_columns or 0
     samples = slice(leading, max(values.shape[1] - trailing, 0))
-    if _starts_with_axis(values[:, samples]):
+    if starts_with_axis(values[:, samples]):
         account.note("the first row was read as the axis.")
         x, values = values[0, samples].astype(np.float64), values[1:]
-    else:
-        ask_about_edges(values, settings)
+    ask_about_edges(values[:, samples], settings, preview_of(values), (leading, trailing))
     others = [place for place in range(values.shape[1]) if not samples.start <= place < samples.stop]
     names = standard_names([f"column {place + 1}" for place in others], settings)
     columns = {
@@ -42,54 +46,88 @@ def read_block(values: NDArray[Any], settings: ReadingSettings, account: Account
     return Echoes(values[:, samples], columns, x)
 
 
-def read_columns(
-    values: NDArray[Any], headings: list[str], settings: ReadingSettings, account: Account
+def read_traces(
+    values: NDArray[Any],
+    titles: list[str],
+    units: list[float | None],
+    settings: ReadingSettings,
+    account: Account,
 ) -> Echoes:
-    """Samples that run down the page, after an axis if there is one."""
-    traces, x = values.T, None
-    if _starts_with_axis(traces):
-        x, traces, headings = traces[0].astype(np.float64), traces[1:], headings[1:]
-    echoes = Echoes(traces, x=x)
-    if x is not None and is_even(x) and 0 < x[1] - x[0] <= LONGEST_STEP_SECONDS and not settings.sample_rate:
-        echoes.sample_rate = rate_of(x)
-    are_channels = 1 < len(traces) <= MOST_CHANNELS and x is not None
-    if settings.layout == "channels" or (settings.layout is None and are_channels):
-        named = len(set(headings) - {""}) == len(traces)
-        echoes.columns["channel"] = headings if named else [f"track {n + 1}" for n in range(len(traces))]
-        account.note("each column was read as one channel of a single ping.")
-    elif len(traces) > 1:
-        account.note("each column was read as an echo.")
+    """Samples that run down the page, after a counter or an axis if there is one. Units are in seconds."""
+    traces, first = values.T, 0
+    echoes = Echoes(traces)
+    while first + 1 < len(traces) and _is_axis_column(traces[first:], titles[first]):
+        axis = traces[first].astype(np.float64)
+        echoes.sample_rate = echoes.sample_rate or rate_of(axis, units[first], settings)
+        echoes.x = None if echoes.sample_rate else axis
+        first += 1
+    echoes.values, titles = traces[first:], titles[first:]
+    are_pings = len(titles) > MOST_CHANNELS or not first or any(map(PING_TITLE.match, titles))
+    are_named = all(map(CHANNEL_TITLE.match, titles))
+    if settings.layout == "channels" or (
+        not settings.layout and (are_named or (len(titles) > 1 and not are_pings))
+    ):
+        if len(set(titles) - {""}) < len(titles):
+            titles = [f"track {number + 1}" for number in range(len(titles))]
+        echoes.columns["channel"] = titles
+    if len(titles) > 1:
+        account.note(
+            f"each column was read as {'one channel of a single ping' if echoes.columns else 'an echo'}."
+        )
     return echoes
 
 
-def guess_layout(values: NDArray[Any]) -> str:
-    rows, columns = values.shape
+def _is_axis_column(traces: NDArray[Any], title: str) -> bool:
+    """Printed times are rounded, so they may stand still, and a faulty column of times is still no echo."""
+    if np.iscomplexobj(traces) or traces.shape[1] < FEWEST_SAMPLES:
+        return False
+    if AXIS_TITLE.match(title) or starts_with_axis(traces):
+        return True
+    with np.errstate(all="ignore"):
+        steps = np.diff(traces[[0, -1]].astype(np.float64))
+    mostly_rises = ((steps >= 0).mean(axis=1) > 0.97) & ((steps > 0).mean(axis=1) > 0.3)
+    return bool(mostly_rises[0] and not mostly_rises[1])
+
+
+def rate_of(axis: Floats, unit: float | None, settings: ReadingSettings) -> float | None:
+    """The sample rate, if the axis is time. With no unit, only tiny steps are sure to be seconds."""
+    with np.errstate(all="ignore"):
+        step = np.nanmax(axis, initial=-np.inf) / (len(axis) - 1) - np.nanmin(axis, initial=np.inf) / (
+            len(axis) - 1
+        )
+    if unit is None and (settings.sample_rate or not 0 < step <= LONGEST_STEP_SECONDS):
+        return None
+    if not (np.isfinite(axis).all() and axis[-1] > axis[0] and is_even(axis, ROUNDING * (len(axis) - 1))):
+        raise InputError("its times are not evenly spaced: they start again, or samples are missing.")
+    return float(f"{1 / (step * (unit or 1.0)):.6g}")
+
+
+def guess_layout(values: NDArray[Any], rows: int, preview: Preview) -> str:
+    """From the first rows, and the number of all of them."""
+    columns = values.shape[1]
     if columns < FEWEST_SAMPLES <= rows:
         return "columns"
-    if rows < FEWEST_SAMPLES or _starts_with_axis(values):
+    if rows < FEWEST_SAMPLES or starts_with_axis(values):
         return "rows"
     # An evenly rising first column is an axis, unless it merely numbers the rows.
     first = values[:, 0].real
-    if _starts_with_axis(values.T) and (first != np.round(first)).any():
+    if starts_with_axis(values.T) and (first != np.round(first)).any():
         return "columns"
     if columns >= CLEARLY_WIDE * rows:
         return "rows"
     text = f"it has {rows:,} rows and {columns:,} columns. Do the echoes lie along the rows or the columns?"
-    raise AmbiguousInput(Question(text, "layout", ("rows", "columns"), preview_of(values)))
+    raise AmbiguousInput(Question(text, "layout", ("rows", "columns"), preview))
 
 
-def is_even(axis: Floats) -> bool:
-    """Within the rounding of a printed axis: no value is a whole step from its place."""
-    line = np.linspace(axis[0], axis[-1], len(axis))
-    step = abs(line[1] - line[0])
-    return bool(step > 0 and np.abs(axis - line).max() <= 0.6 * step)
+def is_even(axis: Floats, slack: float = 0) -> bool:
+    """Within the rounding of a printed axis: about half a step, or `slack` steps."""
+    with np.errstate(all="ignore"):
+        line = np.linspace(axis[0], axis[-1], len(axis))
+        step = abs(line[1] - line[0])
+        return bool(step > 0 and np.abs(axis - line).max() <= max(0.6, slack) * step)
 
 
-def rate_of(seconds: Floats) -> float:
-    return float(f"{(len(seconds) - 1) / (seconds[-1] - seconds[0]):.6g}")
-
-
-def _starts_with_axis(rows: NDArray[Any]) -> bool:
+def starts_with_axis(rows: NDArray[Any]) -> bool:
     """Whether the first row only rises or falls, and the next ones are not like it."""
     if len(rows) < 2 or rows.shape[1] < FEWEST_SAMPLES or np.iscomplexobj(rows):
         return False
@@ -102,23 +140,22 @@ def _starts_with_axis(rows: NDArray[Any]) -> bool:
 
 
 def ask_about_edges(
-    values: NDArray[Any], settings: ReadingSettings, offsets: tuple[int, int] = (0, 0)
+    values: NDArray[Any], settings: ReadingSettings, preview: Preview, beyond: tuple[int, int]
 ) -> None:
-    """Loggers put counters and settings before the samples, and classes after them."""
-    for setting, block, offset, side in (
-        ("leading_columns", values, offsets[0], "before"),
-        ("trailing_columns", values[:, ::-1], offsets[1], "after"),
+    """Loggers put counters and settings before the samples, and classes after them.
+
+    `beyond` counts the columns on either side that are already known not to be samples.
+    """
+    for setting, block, known, end, side, shown in (
+        ("leading_columns", values, beyond[0], "first", "before", preview),
+        ("trailing_columns", values[:, ::-1], beyond[1], "last", "after", preview_of(values[:, -8:])),
     ):
         if getattr(settings, setting) is None and (count := _odd_columns(block[:ROWS_INSPECTED].real)):
-            end = "first" if side == "before" else "last"
             text = (
-                f"the {end} {count + offset} of its columns do not look like samples. "
+                f"the {end} {count + known} of its columns seem not to be samples. "
                 f"How many columns come {side} the samples?"
             )
-            shown = values if side == "before" else values[:, -count - 6 :]
-            raise AmbiguousInput(
-                Question(text, setting, (str(count + offset), str(offset)), preview_of(shown))
-            )
+            raise AmbiguousInput(Question(text, setting, (str(count + known), str(known)), shown))
 
 
 def _odd_columns(values: NDArray[Any]) -> int:

@@ -12,11 +12,13 @@ from .account import Account, NotEchoes, naming, with_file
 from .echoes import Piece
 from .limits import MOST_FILES, MOST_VALUES, check_size
 from .names import natural_order, tidy
+from .numbers import MEASUREMENT
 from .recordings import read_file
 from .survey import Audio, Rows
 
 SYSTEM_PREFIXES = (".", "~$", "$")
 SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "system volume information", "lost+found", "@eadir"}
+LOWEST_AUDIO_RATE = 1000
 
 Place = tuple[str, ...]
 
@@ -95,7 +97,7 @@ def _read(
         account.skip(outcome.file, str(error), failed=not isinstance(error, NotEchoes))
         return None
     for piece in outcome.pieces:
-        piece.place = place
+        piece.place, piece.scope = place, place if "footprint" in piece.cells else ()
     return outcome
 
 
@@ -107,12 +109,17 @@ def _without_strays(outcomes: list[Outcome], account: Account) -> list[Piece]:
         raise with_file(*asking[0])
     pieces = []
     for outcome in outcomes:
-        is_sound = outcome.is_audio or any(piece.cells.get("sample_rate") for piece in outcome.pieces)
+        is_sound = outcome.is_audio or any(map(_has_audio_rate, outcome.pieces))
         if is_audio_survey and not is_sound:
-            account.skip(outcome.file, "numbers with no sample rate, among audio recordings.", failed=False)
+            account.skip(outcome.file, "numbers that are not sound, among audio recordings.", failed=False)
         elif outcome.question:
             account.skip(outcome.file, str(outcome.question))
         else:
             pieces += outcome.pieces
             account.include(outcome.account, outcome.file)
     return pieces
+
+
+def _has_audio_rate(piece: Piece) -> bool:
+    rate = piece.cells.get("sample_rate", "")
+    return bool(MEASUREMENT.fullmatch(rate)) and float(rate) >= LOWEST_AUDIO_RATE

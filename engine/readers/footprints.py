@@ -11,13 +11,13 @@ from ..errors import InputError
 from .account import Account
 from .audio import LoadedAudio
 from .echoes import Piece
-from .names import natural_order
+from .names import natural_order, stem_of
+from .numbers import MEASUREMENT
 from .survey import Audio, Footprint, Rows
 
 NUMBERED_WITHIN = ("label", "group", "site")  # footprints are often numbered afresh in each of these
 NOT_COLUMNS = ("file", "label", "footprint", "channel", "ping", "sample_rate")
 CATEGORY = re.compile(r"(device|day|date|batch|session|fold|serial|id)(?![a-z])")
-MEASUREMENT = re.compile(r"[+-]?(0|[1-9]\d*)?(\.\d*)?(?<=[\d.])([eE][+-]?\d+)?")
 LONGEST_CUT_PING_SECONDS = 0.1
 
 
@@ -50,7 +50,7 @@ def _names(scope: tuple[str, ...], name: str) -> list[str]:
     if not scope:
         return [name]
     path = "/".join(scope)
-    if name in (scope[-1], scope[-1].rpartition(".")[0].strip()):
+    if name in (scope[-1], stem_of(scope[-1])):
         return [name, "/".join((*scope[:-1], name)), path]
     return [name, f"{path}/{name}"]
 
@@ -74,8 +74,8 @@ def _split_by(column: str, gatherings: list[Gathering], account: Account) -> lis
         is_habit = sum(reused[value] == sizes[value] for value in found) >= len(found) - 1
         if not is_habit or (len(mixed) == 1 and len(gatherings) > 1):
             raise InputError(
-                f"footprint '{gathering.names[0]}' has more than one {column}: '{found[0]}' and '{found[1]}'. "
-                f"Correct the {column}, or give the footprints different names."
+                f"footprint '{gathering.names[0]}' has more than one {column}: '{found[0]}' and "
+                f"'{found[1]}'. Correct the {column}, or give the footprints different names."
             )
     account.note(f"footprint names repeat from one {column} to the next, and were kept apart.")
     split = []
@@ -153,7 +153,7 @@ def _columns(pieces: list[Piece], account: Account) -> dict[str, str]:
 
 def _mean(column: str, pieces: list[Piece]) -> float | None:
     known = [piece for piece in pieces if column in piece.cells]
-    if not all(MEASUREMENT.fullmatch(piece.cells[column]) and piece.cells[column] != "." for piece in known):
+    if not all(MEASUREMENT.fullmatch(piece.cells[column]) for piece in known):
         return None
     numbers = [float(piece.cells[column]) for piece in known]
     weights = [len(p.recording.values) if isinstance(p.recording, Rows) else 1 for p in known]

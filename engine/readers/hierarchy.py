@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
-from pathlib import PurePosixPath
 
 from ..errors import AmbiguousInput, Question
 from ..settings.reading import ReadingSettings
 from .account import Account
-from .echoes import PREVIEW_ROWS, Piece, preview_of
-from .names import one_spelling, standard_names
-from .survey import Audio, Rows
+from .echoes import PREVIEW_ROWS, Piece, Preview
+from .names import one_spelling, standard_names, stem_of
+from .survey import Audio
 
 PING_NAME = re.compile(r"(^|[^a-z])(ping|pulse|shot)[^a-z]*\d[^a-z]*$", re.IGNORECASE)
 LONGEST_PING_SECONDS = 0.06
+FEWEST_FOOTPRINTS = 3  # in a folder that may be a terrain
 
 
 def place_in_folders(
@@ -26,6 +25,8 @@ def place_in_folders(
             _place_by_levels(piece, levels)
     else:
         level = _label_level(pieces, terrains)
+        if terrains is None and not any("label" in piece.cells for piece in pieces):
+            _check_outer_folders(pieces, account)
         holds_pings = _folders_hold_pings(pieces, level, terrains, account)
         for piece in pieces:
             _place_by_convention(piece, level, holds_pings, account)
@@ -36,7 +37,7 @@ def place_in_folders(
 
 
 def _stem(piece: Piece) -> str:
-    return PurePosixPath(piece.place[-1]).stem.strip()
+    return stem_of(piece.place[-1])
 
 
 def _name_footprint(piece: Piece, folder_depth: int | None) -> None:
@@ -90,6 +91,33 @@ def _label_level(pieces: list[Piece], terrains: tuple[str, ...] | None) -> int |
     return None
 
 
+def _check_outer_folders(pieces: list[Piece], account: Account) -> None:
+    """site/grass/01.wav would pass for terrain/footprint/ping, but for its many long files and plain names."""
+    if any(piece.row_place and len(piece.place) > 1 for piece in pieces):
+        account.note("the sheet has no 'label' column, so the folders name the terrains.")
+    nested = [
+        piece
+        for piece in pieces
+        if len(piece.place) == 3 and "footprint" not in piece.cells
+        if not (_is_one_ping(piece) or PING_NAME.search(_stem(piece)))
+    ]
+    sizes = Counter(piece.place[:2] for piece in nested)
+    if sizes and all(size >= FEWEST_FOOTPRINTS and not re.search(r"\d", at[1]) for at, size in sizes.items()):
+        outer, inner, _ = nested[0].place
+        text = (
+            f"in {outer}/{inner}, is '{outer}' the terrain and '{inner}' one footprint ('terrain/footprint'), "
+            f"or is '{inner}' the terrain ('ignore/terrain', or 'site/terrain')?"
+        )
+        choices = ("terrain/footprint", "ignore/terrain", "site/terrain")
+        raise AmbiguousInput(Question(text, "folders", choices, _listing(nested)))
+    if several := ["/".join(place) for place, size in sizes.items() if size > 1]:
+        account.note("all the recordings in the folder were read as one footprint (see --folders).", *several)
+
+
+def _listing(pieces: list[Piece]) -> Preview:
+    return (("File",), *((piece.file,) for piece in pieces[:: len(pieces) // PREVIEW_ROWS + 1]))
+
+
 def _folders_hold_pings(
     pieces: list[Piece], level: int | None, terrains: tuple[str, ...] | None, account: Account
 ) -> bool:
@@ -109,12 +137,11 @@ def _folders_hold_pings(
         named_alike = 2 * len(stems) <= len(inside) or all(_stem(p).startswith(p.place[-2]) for p in inside)
         if any(labels) or not named_alike:
             text = (
-                f"the folder {'/'.join(inside[0].place[:-1])} holds files of one ping each. Is each such folder "
-                "one footprint ('footprint'), or each file ('ignore')?"
+                f"the folder {'/'.join(inside[0].place[:-1])} holds files of one ping each. "
+                "Is each such folder one footprint ('footprint'), or is each file one ('ignore')?"
             )
             outer = "ignore/" * (len(inside[0].place) - 2)
-            preview = (("File",), *((piece.file,) for piece in inside[:PREVIEW_ROWS]))
-            raise AmbiguousInput(Question(text, "folders", (f"{outer}footprint", "ignore"), preview))
+            raise AmbiguousInput(Question(text, "folders", (f"{outer}footprint", "ignore"), _listing(inside)))
         holds_pings = True
     account.note(f"each {'folder of pings' if holds_pings else 'file'} was read as one footprint.")
     return holds_pings
@@ -125,39 +152,3 @@ def _is_one_ping(piece: Piece) -> bool:
     if isinstance(recording, Audio):
         return recording.frames <= LONGEST_PING_SECONDS * recording.sample_rate
     return len(recording.values) == 1
-
-
-def separate_echoes(pieces: list[Piece], is_whole_survey: bool, settings: ReadingSettings) -> list[Piece]:
-    """One file's echoes, each as its own footprint if that is what they are.
-
-    Taking repeated pings for footprints would overstate the evidence, so this is asked, not guessed.
-    """
-    rows = [piece.recording for piece in pieces if isinstance(piece.recording, Rows)]
-    if not rows or "footprint" in pieces[0].cells:
-        return pieces
-    channels = Counter[str]()
-    for piece, recording in zip(pieces, rows, strict=True):
-        channels[piece.cells.get("channel", "")] += len(recording.values)
-    has_labels = len({piece.cells.get("label") for piece in pieces}) > 1
-    are_curves = not (pieces[0].cells.get("sample_rate") or settings.sample_rate)
-    is_open = max(channels.values()) > 1 and (has_labels or (is_whole_survey and are_curves))
-    if settings.echoes_are is None and is_open:
-        text = (
-            f"it has no 'footprint' column. Are its {channels.total():,} echoes repeated pings of one footprint "
-            "(for each terrain), or separate footprints?"
-        )
-        preview = preview_of(
-            [row for recording in rows[:PREVIEW_ROWS] for row in recording.values[:PREVIEW_ROWS]]
-        )
-        raise AmbiguousInput(Question(text, "echoes_are", ("pings", "footprints"), preview))
-    if settings.echoes_are != "footprints":
-        return pieces
-    digits, counts = len(str(max(channels.values()))), Counter[str]()
-    separate = []
-    for piece, recording in zip(pieces, rows, strict=True):
-        for echo in range(len(recording.values)):
-            counts[channel := piece.cells.get("channel", "")] += 1
-            name = f"{recording.path.stem} {counts[channel]:0{digits}}"
-            alone = replace(recording, values=recording.values[echo : echo + 1])
-            separate.append(replace(piece, recording=alone, cells=piece.cells | {"footprint": name}))
-    return separate

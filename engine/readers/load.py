@@ -2,25 +2,23 @@
 
 import math
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
-from ..errors import AmbiguousInput, InputError, Question
+from ..errors import InputError
 from ..progress import Monitor
 from ..settings import Settings
 from ..settings.reading import ReadingSettings
 from .account import Account, naming, some
-from .echoes import Piece, preview_of
+from .doubts import check_for_waveforms, check_labels, separate_echoes
+from .echoes import Piece
 from .folder import read_folder
 from .footprints import gather_footprints
-from .hierarchy import place_in_folders, separate_echoes
+from .hierarchy import place_in_folders
+from .join import join_sheet
 from .names import tidy
 from .recordings import read_file
+from .sheet import read_sheet
 from .survey import Rows, Survey
-
-FEWEST_SWINGS = 12  # through the mean, for a waveform
 
 
 def read_survey(
@@ -36,54 +34,63 @@ def read_survey(
     Give a model's `terrains` when the survey is to be classified, since its folders need not be labels.
     Raises AmbiguousInput with a question when only the user can tell how a file is laid out.
     """
-    path, sheet = Path(path), Path(sheet) if sheet else None
-    account, monitor = Account(), monitor or Monitor()
-    pieces = _read_pieces(path, sheet, settings.reading, account, monitor)
+    path, reading, account = Path(path), settings.reading, Account()
+    pieces = _read_described(path, Path(sheet) if sheet else None, reading, account, monitor or Monitor())
     with naming(str(path)):
-        place_in_folders(pieces, terrains, settings.reading, account)
         for piece in pieces:
-            _set_channel_and_rate(piece, settings.reading, account)
+            _set_channel_and_rate(piece, reading, account)
         if terrains is None and not settings.echoes.curves:
-            _check_for_waveforms(pieces, account)
+            check_for_waveforms(pieces, account)
+        pieces = separate_echoes(pieces, path.is_dir(), reading, account)
+        if terrains is None and reading.label_column:  # before folders can stand in for a mistyped name
+            check_labels(pieces, reading)
+        place_in_folders(pieces, terrains, reading, account)
+        if terrains is None:
+            check_labels(pieces, reading)
         footprints = gather_footprints(pieces, account)
-    notes = tuple(note[0].upper() + note[1:] if ": " not in note else note for note in account.notes)
-    return Survey(path, footprints, tuple(account.skipped), notes)
+    return Survey(path, footprints, tuple(account.skipped), account.sentences)
+
+
+def _read_described(
+    path: Path, sheet: Path | None, settings: ReadingSettings, account: Account, monitor: Monitor
+) -> list[Piece]:
+    if sheet is None:
+        return _read_pieces(path, None, settings, account, monitor)
+    in_sheet = Account()
+    with naming(str(sheet)):
+        rows = read_sheet(sheet, settings, in_sheet)  # first, so that a faulty sheet is refused at once
+    pieces = _read_pieces(path, sheet, settings, account, monitor)
+    unread = [entry.item for entry in account.skipped if entry.failed]
+    with naming(str(sheet)):
+        join_sheet(rows, pieces, unread, path if path.is_dir() else path.parent, sheet, in_sheet)
+    account.include(in_sheet, tidy(sheet.name))
+    return pieces
 
 
 def _read_pieces(
     path: Path, sheet: Path | None, settings: ReadingSettings, account: Account, monitor: Monitor
 ) -> list[Piece]:
-    if is_folder := path.is_dir():
-        pieces = read_folder(path, sheet, settings, account, monitor)
-    elif path.is_file():
-        found = Account()
+    if path.is_file():
+        in_file, name = Account(), tidy(path.name)
         with naming(str(path)):
-            pieces = read_file(path, settings, found, monitor)
-        account.include(found, tidy(path.name))
+            pieces = read_file(path, settings, in_file, monitor)
+        account.include(in_file, name)
         for piece in pieces:
-            piece.place = (tidy(path.name),)
-    else:
+            piece.place = (name,)
+        return pieces
+    if not path.is_dir():
         raise InputError(f"{path}: no such file or folder.")
-    if not pieces:
-        reasons = sorted(account.skipped, key=lambda entry: not entry.failed)
-        causes = some(f"{entry.item}: {entry.reason.rstrip('.')}" for entry in reasons)
-        raise InputError(f"{path}: no recordings could be read ({causes or 'the folder has no files'}).")
-    separated = []
-    for place, of_file in groupby(pieces, lambda piece: piece.place):
-        with naming(str(path.joinpath(*place) if is_folder else path)):
-            separated += separate_echoes(list(of_file), not is_folder, settings)
-    for piece in separated:
-        if is_folder and "footprint" in piece.cells:
-            piece.scope = piece.place
-    return separated
+    if pieces := read_folder(path, sheet, settings, account, monitor):
+        return pieces
+    reasons = sorted(account.skipped, key=lambda entry: not entry.failed)
+    causes = some(f"{entry.item}: {entry.reason.rstrip('.')}" for entry in reasons)
+    raise InputError(f"{path}: no recordings could be read ({causes or 'the folder has no files'}).")
 
 
 def _set_channel_and_rate(piece: Piece, settings: ReadingSettings, account: Account) -> None:
     if not isinstance(piece.recording, Rows):
         if "channel" in piece.cells:
-            account.note(
-                "the channel column was not used: audio's channels are its tracks and carrier bands."
-            )
+            account.note("the channel column was not used: audio's channels are its tracks and bands.")
         return
     stated = piece.cells.get("sample_rate")  # empty for what can only be envelopes
     rate = settings.sample_rate if stated is None else _rate(stated) if stated else None
@@ -100,36 +107,3 @@ def _rate(text: str) -> float:
     if not 0 < rate < math.inf:
         raise InputError(f"the sample rate '{text}' is not a positive number of hertz.")
     return rate
-
-
-def _check_for_waveforms(pieces: list[Piece], account: Account) -> None:
-    """Raw pings that were taken for envelopes would give a model of nothing."""
-    unrated = [
-        (piece, piece.recording)
-        for piece in pieces
-        if isinstance(piece.recording, Rows) and "sample_rate" not in piece.cells
-        if piece.recording.sample_rate is None
-    ]
-    inspected = unrated[:: len(unrated) // 16 + 1]
-    if 2 * sum(_swings(rows) for _, rows in inspected) <= len(inspected):
-        return
-    piece, rows = inspected[0]
-    if not piece.is_standard:
-        text = (
-            f"{piece.file} looks like raw pings, but states no sample rate (for envelopes, use --curves). "
-            "How many samples were taken each second?"
-        )
-        raise AmbiguousInput(Question(text, "sample_rate", (), preview_of(rows.values)))
-    account.note(
-        "the signals swing like raw pings, but with no sample rate they were used as envelopes. "
-        "If they are raw, set the sample rate (--sample-rate)."
-    )
-
-
-def _swings(rows: Rows) -> bool:
-    """Whether the first echo keeps crossing its middle, and goes about as far below it as above."""
-    echo = rows.values[0][np.isfinite(rows.values[0])].astype(np.float64)
-    echo -= np.median(echo)
-    strong = echo[np.abs(echo) > 0.25 * np.abs(echo).max()]
-    swings = np.count_nonzero(np.diff(np.sign(strong)))
-    return bool(swings >= FEWEST_SWINGS and -echo.min() > 0.6 * echo.max())

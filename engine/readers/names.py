@@ -19,7 +19,7 @@ HEADINGS = {
     "channel": ("channel", "channels"),
     "ping": ("ping", "pingnumber", "pingno"),
     "group": ("group",),
-    "sample_rate": ("samplerate", "sampleratehz", "samplingrate", "samplingfrequency", "fs"),
+    "sample_rate": ("samplerate", "sampleratehz", "sampleratekhz", "samplingrate", "samplingfrequency", "fs"),
     "latitude": ("latitude", "lat", "latitudedeg", "latdeg", "decimallatitude"),
     "longitude": ("longitude", "lon", "long", "lng", "longitudedeg", "londeg", "decimallongitude"),
     "easting": ("easting", "eastingm"),
@@ -40,19 +40,22 @@ def bare(heading: str) -> str:
     return re.sub(r"[\W_]", "", UNIT.sub("", heading).lower())
 
 
+def stem_of(file: str) -> str:
+    return (file.rpartition(".")[0] or file).strip()
+
+
 def standard_names(headings: Sequence[str], settings: ReadingSettings) -> list[str]:
     """Lower-case column names, with those that the program knows under their standard name."""
-    names = [tidy(heading).lower() or f"column {place + 1}" for place, heading in enumerate(headings)]
+    names = [tidy(heading).lower() for heading in headings]
     keys = [bare(name) for name in names]
-    chosen = {"label": settings.label_column, "footprint": settings.footprint_column}
     renamed: dict[int, str] = {}
-    for standard, choice in chosen.items():
+    for standard, choice in (("label", settings.label_column), ("footprint", settings.footprint_column)):
         wanted = tidy(choice or "").lower()
-        if found := [place for place, name in enumerate(names) if name in (wanted, f"column {wanted}")]:
-            renamed[found[0]] = standard
+        found = [place for place, name in enumerate(names) if wanted and name in (wanted, f"column {wanted}")]
+        renamed |= dict.fromkeys(found[:1], standard)
     for standard, spellings in HEADINGS.items():
         places = [keys.index(key) for key in spellings if key in keys and keys.index(key) not in renamed]
-        if standard in renamed.values():
+        if standard in renamed.values() or (standard == "label" and settings.label_column):
             names = [f"{name} (unused)" if name == standard else name for name in names]
         elif places:
             renamed[places[0]] = standard

@@ -9,9 +9,11 @@ from .account import Account, NotEchoes, decoding
 from .array_file import read_array_file
 from .audio import AUDIO_SUFFIXES, open_audio
 from .echoes import Piece, cut_into_pieces
+from .table_file import read_table_file
+from .tables import TABLE_SUFFIXES
 from .variables import ARRAY_SUFFIXES
 
-SUFFIXES = AUDIO_SUFFIXES + ARRAY_SUFFIXES
+SUFFIXES = AUDIO_SUFFIXES + ARRAY_SUFFIXES + TABLE_SUFFIXES
 LOSSY_SUFFIXES = (".mp3", ".m4a", ".aac", ".ogg", ".opus", ".wma")
 
 
@@ -27,5 +29,8 @@ def read_file(path: Path, settings: ReadingSettings, account: Account, monitor: 
             raise InputError("the file is empty (0 bytes).")
     if suffix in AUDIO_SUFFIXES:
         return [Piece(*open_audio(path, settings, account))]
-    echoes = read_array_file(path, settings, account)
+    if suffix in ARRAY_SUFFIXES:
+        echoes = read_array_file(path, settings, account)
+    else:
+        echoes = read_table_file(path, settings, account, monitor)
     return cut_into_pieces(path, echoes, account)

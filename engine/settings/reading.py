@@ -1,6 +1,5 @@
 """How files are read. Each setting answers a question that a file can leave open."""
 
-import codecs
 from typing import Literal
 
 from pydantic import field_validator
@@ -73,6 +72,7 @@ class ReadingSettings(Section):
     @classmethod
     def _is_text_encoding(cls, name: str | None) -> str | None:
         try:
-            return (name and "a".encode(name) and codecs.lookup(name).name) or None
+            "".encode(name or "utf-8")
         except (LookupError, ValueError) as error:
             raise ValueError(f"'{name}' is not a text encoding") from error
+        return name

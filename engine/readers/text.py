@@ -1,0 +1,127 @@
+"""Separated text, whatever the separator."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from pathlib import Path
+
+from ..errors import AmbiguousInput, InputError, Question
+from ..settings.reading import ReadingSettings
+from .account import Account, NotEchoes, decoding
+from .grid import Grid
+from .limits import MOST_TEXT_BYTES, check_size
+from .names import standard_names
+from .numbers import MARKS, Cell, is_number
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", ".asc", ".lvm")
+SPACES = " "
+SEPARATORS = ("\t", ";", "|", ",", SPACES)
+LINES_INSPECTED, CHARACTERS_INSPECTED = 200, 400
+STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+PAIR_OR_DECIMAL = re.compile(r"[+-]?(\d+),(\d+)\s*")
+
+
+def read_text(path: Path, settings: ReadingSettings, account: Account) -> Grid:
+    with decoding("a text file"):
+        check_size(path.stat().st_size, MOST_TEXT_BYTES, "bytes of text")
+        content = path.read_bytes()
+    encoding = _encoding(content, settings.encoding, account)
+
+    def lines() -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
+
+    first = [line[:CHARACTERS_INSPECTED] for line in islice(filter(str.strip, lines()), LINES_INSPECTED)]
+    if any("\0" in line.rstrip("\0") for line in first):
+        raise NotEchoes("not a text file. Save it as CSV in UTF-8.")
+    stated = STATED_SEPARATOR.fullmatch(first[0]) if first else None
+    separator = stated[1] if stated and stated[1] in SEPARATORS else _separator(first, settings)
+
+    def source() -> Iterator[tuple[int, list[Cell]]]:
+        return islice(_split(lines(), separator, lines()), bool(stated), None)
+
+    return Grid(source, max(content.count(b"\n"), content.count(b"\r")) + 1, separator)
+
+
+def _encoding(content: bytes, stated: str | None, account: Account) -> str:
+    """Excel saves UTF-8, UTF-16 with a mark, or the Western Windows code page."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    for encoding in ("utf-8-sig", stated or "cp1252"):
+        try:
+            content.decode(encoding)
+        except UnicodeError:
+            continue
+        if encoding == "cp1252" and not stated:
+            account.note(
+                "read as Western European text. If accents look wrong, set the encoding (--encoding)."
+            )
+        return encoding
+    raise NotEchoes(
+        "not text in a known encoding. Save it as CSV in UTF-8, or set the encoding (--encoding)."
+    )
+
+
+def _split(
+    lines: Iterable[str], separator: str, again: Iterable[str] = ()
+) -> Iterator[tuple[int, list[Cell]]]:
+    if separator == SPACES:
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line:  # a note with a line break, or a stray quote that swallows rows
+                deque(csv.reader(again, delimiter=separator, skipinitialspace=True, strict=True), maxlen=0)
+            yield line, cells  # type: ignore[misc]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"a quotation mark in or after row {line} is never closed.") from error
+
+
+def _separator(lines: list[str], settings: ReadingSettings) -> str:
+    """The one that reveals known headings, else the most numbers, else the most even rows."""
+    if lines and all(PAIR_OR_DECIMAL.fullmatch(line) for line in lines):
+        return "," if _are_pairs(lines, settings) else ";"
+    text = "".join(lines)
+    present = [separator for separator in SEPARATORS if separator in text]
+    if "," in present:
+        present.append(";")  # one column with decimal commas
+    if len(present) < 2:
+        return present[0] if present else ","
+    sample = lines[:30] + lines[30:][-10:]
+
+    def merit(separator: str) -> tuple[int, int, int]:
+        rows = [[str(cell) for cell in cells] for line in sample for _, cells in _split([line], separator)]
+        rows = [row for row in rows if row]
+        wide = [row for row in rows if len(row) > 1]
+        headers = [row for row in wide if not is_number(row[0])][:8]
+        known = [len({"file", "label", "footprint"} & {*standard_names(row, settings)}) for row in headers]
+        # Spaces also split titles and file names, so they must do better than that.
+        fewest = 2 if separator == SPACES else 1
+        digits = sum(len(cell.strip()) for row in rows for cell in row if is_number(cell))
+        is_numeric = 2 * digits > sum(len(cell.strip()) for row in rows[-5:] for cell in row) * len(rows) / 5
+        even = max(Counter(map(len, wide)).values(), default=0) if separator != SPACES else 0
+        return max((n for n in known if n >= fewest), default=0), digits * is_numeric, even
+
+    best = max(present, key=merit)
+    has_heading = len(lines) > 1 and "," in lines[0] and not is_number(lines[0])
+    return "," if best == ";" and ";" not in text and has_heading else best
+
+
+def _are_pairs(lines: list[str], settings: ReadingSettings) -> bool:
+    """Whether lines such as 0,435 are two whole numbers."""
+    if settings.decimal:
+        return settings.decimal == "point"
+    pairs = [found.groups() for line in lines if (found := PAIR_OR_DECIMAL.fullmatch(line))]
+    if any(re.match(r"0\d", after) for _, after in pairs) or all(before == "0" for before, _ in pairs):
+        return False
+    if all(float(later) > float(earlier) for (earlier, _), (later, _) in pairwise(pairs)):
+        return True
+    text = f"'{lines[0].strip()}' may be one number or two. Is the decimal mark a point or a comma?"
+    raise AmbiguousInput(
+        Question(text, "decimal", tuple(MARKS), tuple((line.strip(),) for line in lines[:8]))
+    )
