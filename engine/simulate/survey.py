@@ -119,7 +119,9 @@ def _record(sonar: Sonar, spectra: Complexes, random: np.random.Generator) -> Fl
     wide = np.zeros((carriers, pings, sonar.frames), np.complex64)
     wide[..., : bins // 2], wide[..., -bins // 2 :] = spectra[..., : bins // 2], spectra[..., -bins // 2 :]
     turning = np.exp(2j * np.pi * np.outer(rig.carriers, np.arange(sonar.frames)) / rig.sample_rate)
-    waves = (scipy.fft.ifft(wide) * turning[:, None].astype(np.complex64)).real * (sonar.frames / bins)
+    # The transform wraps the very front of the pulse round to the end.
+    slow = np.roll(scipy.fft.ifft(wide), int(2 * rig.pulse_seconds * rig.sample_rate), axis=-1)
+    waves = (slow * turning[:, None].astype(np.complex64)).real * (sonar.frames / bins)
     if not rig.separate_tracks:
         waves = waves.sum(axis=0, keepdims=True)
 

@@ -1,0 +1,220 @@
+"""Find a survey's recipe from a sample of its footprints, without looking at their labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Monitor, Progress
+from ..readers.survey import Footprint, Rows, Survey
+from ..settings import Settings
+from ..settings.echoes import EchoSettings
+from ..threads import one_blas_thread
+from .bands import find_bands, survey_spectrum
+from .chirps import find_sweep_rate
+from .clips import Clip, excerpts
+from .envelopes import pulse_levels
+from .filtering import Filtered, band_pass
+from .given_curves import curves_recipe
+from .limits import check_channels
+from .pings import find_pings
+from .recipe import Band, Channel, Level, Recipe, Trigger
+from .timing import Sample, Timing, find_timing, sounding_together
+
+SAMPLED_FOOTPRINTS = 32
+SAMPLED_VALUES = 2**23  # shared among them
+MOST_VALUES_EACH = 2**21
+PULSE_TOLERANCE_DB = 3.0
+NOISE_TOLERANCE_DB = 5.0
+STAGE = "Finding the pings and bands"
+
+
+def find_recipe(survey: Survey, settings: Settings, monitor: Monitor | None = None) -> Recipe:
+    monitor = monitor or Monitor()
+    if not survey.footprints:
+        raise InputError(f"{survey.source}: there are no footprints to use.")
+    if settings.echoes.curves or _holds_curves(survey):
+        return curves_recipe(survey)
+    with one_blas_thread():
+        return _waveform_recipe(survey, settings.echoes, monitor)
+
+
+def _holds_curves(survey: Survey) -> bool:
+    """Whether most recordings have no sample rate."""
+    recordings = [recording for footprint in survey.footprints for recording in footprint.recordings]
+    return 2 * sum(isinstance(one, Rows) and one.sample_rate is None for one in recordings) > len(recordings)
+
+
+def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -> Recipe:
+    clips = sample_clips(survey, monitor)
+    channels = _find_channels(survey, clips, settings, monitor)
+    sample = _filtered(clips, channels, monitor)
+    compressed = _with_chirps(channels, sample)
+    if compressed != channels:
+        channels, sample = compressed, _filtered(clips, compressed, monitor)
+
+    timings = []
+    for together in sounding_together(sample, len(channels)):
+        monitor.check()
+        timing = find_timing(sample, together, settings)
+        if timing is not None:
+            timings.append(timing)
+            for place in together:
+                channels[place] = _with_levels(channels[place], place, timing.trigger, sample)
+    if not timings:
+        raise InputError(
+            f"{survey.source}: no pings stand out from the noise. Check the bands and the threshold."
+        )
+    # A band in which nothing pings is someone else's sound.
+    kept = sorted(place for timing in timings for place in timing.trigger.channels)
+    rates = {clip.sample_rate for footprint in clips for clip in footprint}
+    return Recipe(
+        channels=tuple(channels[place] for place in kept),
+        x=np.linspace(*_window_milliseconds(survey, timings, settings), settings.points),
+        x_unit="ms",
+        observed=np.ones((len(kept), settings.points), bool),
+        triggers=tuple(
+            replace(timing.trigger, channels=tuple(map(kept.index, timing.trigger.channels)))
+            for timing in timings
+        ),
+        sample_rate=float(min(rates)) if len(rates) == 1 else None,
+        longest_seconds=max(clip.seconds for footprint in clips for clip in footprint),
+    )
+
+
+def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
+    """Clips by footprint. The choice is scattered, since names may follow any pattern."""
+    usable = [footprint for footprint in survey.footprints if _has_rates(footprint)]
+    order = np.argsort(np.arange(len(usable)) * 0.6180339887 % 1)
+    budget = min(SAMPLED_VALUES // max(min(len(usable), SAMPLED_FOOTPRINTS), 1), MOST_VALUES_EACH)
+    sample: list[list[Clip]] = []
+    failure = InputError(f"{survey.source}: the recordings are empty.")
+    for place in order:
+        monitor.report(Progress(STAGE))
+        try:
+            clips = excerpts(usable[place], budget)
+        except InputError as error:  # it is listed when its turn comes to be prepared
+            failure, clips = error, []
+        if clips:
+            sample.append(clips)
+        if len(sample) == SAMPLED_FOOTPRINTS:
+            break
+    if not sample:
+        raise failure
+    return sample
+
+
+def _has_rates(footprint: Footprint) -> bool:
+    return all(recording.sample_rate for recording in footprint.recordings)
+
+
+def _find_channels(
+    survey: Survey, sample: list[list[Clip]], settings: EchoSettings, monitor: Monitor
+) -> list[Channel]:
+    sources = sorted({source for clips in sample for clip in clips for source in clip.tracks})
+    check_channels(survey.source, len(sources))
+    chosen = [((low + high) / 2, Band(low, high)) for low, high in settings.bands_hertz]
+    highest = max(clip.sample_rate for clips in sample for clip in clips) / 2
+    if any(centre >= highest for centre, _ in chosen):
+        raise InputError(
+            f"{survey.source}: a band lies above {highest / 1000:g} kHz, the most that was recorded."
+        )
+    carriers = {}
+    for source in sources:
+        monitor.check()
+        found = find_bands(survey_spectrum(sample, source)) if len(sources) > 1 or not chosen else []
+        carriers[source] = _chosen_for(found, chosen) if chosen else found
+    if not any(carriers.values()):
+        raise InputError(
+            f"{survey.source}: no sonar band stands out from the noise. If the signals are already "
+            "envelopes, say so (--curves); otherwise set the bands."
+        )
+    channels = _named(carriers)
+    check_channels(survey.source, len(channels))
+    return channels
+
+
+def _chosen_for(
+    found: list[tuple[float, Band]], chosen: list[tuple[float, Band]]
+) -> list[tuple[float, Band]]:
+    """Where tracks carry different bands, each keeps its own."""
+    own = [
+        (centre, band) for centre, band in chosen if any(band.low < hertz < band.high for hertz, _ in found)
+    ]
+    return own or chosen
+
+
+def _named(carriers: dict[str, list[tuple[float, Band]]]) -> list[Channel]:
+    """By frequency, unless the data names its channels. The track is added only to tell two apart."""
+    pairs = [(source, hertz, band) for source, bands in carriers.items() for hertz, band in bands]
+    for extra_digits in range(6):
+        frequencies = [_frequency_name(hertz, extra_digits) for _, hertz, _ in pairs]
+        if len({(pair[0], name) for pair, name in zip(pairs, frequencies, strict=True)}) == len(pairs):
+            break
+    channels = []
+    for (source, _, band), frequency in zip(pairs, frequencies, strict=True):
+        if source and not source.startswith("track "):
+            name = source if len(carriers[source]) == 1 else f"{source}, {frequency}"
+        elif len(set(frequencies)) < len(frequencies):
+            name = f"{frequency}, {source or 'track 1'}"
+        else:
+            name = frequency
+        channels.append(Channel(name, source, band))
+    return channels
+
+
+def _frequency_name(hertz: float, extra_digits: int) -> str:
+    return f"{round(hertz / 1000, extra_digits + (hertz < 10_000)):g} kHz"
+
+
+def _filtered(clips: list[list[Clip]], channels: Sequence[Channel], monitor: Monitor) -> list[list[Filtered]]:
+    sample = []
+    for footprint in clips:
+        monitor.check()
+        filtered = [band_pass(clip, dict(enumerate(channels))) for clip in footprint]
+        sample.append([one for one in filtered if one.signals])
+    return sample
+
+
+def _with_chirps(channels: Sequence[Channel], sample: Sample) -> list[Channel]:
+    compressed = []
+    for place, channel in enumerate(channels):
+        assert channel.band is not None
+        firsts = [heard[0] for clips in sample if (heard := [one for one in clips if place in one.signals])]
+        band = replace(channel.band, sweep_rate=find_sweep_rate(firsts, place, channel.band))
+        compressed.append(replace(channel, band=band))
+    return compressed
+
+
+def _with_levels(channel: Channel, place: int, trigger: Trigger, sample: Sample) -> Channel:
+    clips = [heard[0] for clips in sample if (heard := [one for one in clips if place in one.signals])]
+    pulses = []
+    for one in clips[:16] if trigger.pulse else ():
+        pings = find_pings(one, trigger).seconds
+        if trigger.pulse and len(pings):
+            pulses.append(float(np.median(pulse_levels(one, place, pings, trigger.pulse))))
+    noise = _level([one.noise[place] for one in clips], NOISE_TOLERANCE_DB)
+    pulse = _level(pulses, PULSE_TOLERANCE_DB)
+    audible = pulse is not None and (noise is None or pulse.typical > 3 * noise.typical)
+    return replace(channel, pulse=pulse if audible else None, noise=noise)
+
+
+def _level(amplitudes: Sequence[float], least_tolerance_db: float) -> Level | None:
+    decibels = 20 * np.log10([amplitude for amplitude in amplitudes if amplitude > 0])
+    if not len(decibels):
+        return None
+    typical = np.median(decibels)
+    spread = np.quantile(np.abs(decibels - typical), 0.8)
+    return Level(float(10 ** (typical / 20)), float(max(least_tolerance_db, 2.5 * spread)))
+
+
+def _window_milliseconds(
+    survey: Survey, timings: Sequence[Timing], settings: EchoSettings
+) -> tuple[float, float]:
+    start, end = settings.window_start, settings.window_end
+    start = 1000 * min(timing.window[0] for timing in timings) if start is None else start
+    end = 1000 * max(timing.window[1] for timing in timings) if end is None else end
+    if end <= start:
+        raise InputError(f"{survey.source}: the echo window would run from {start:.3g} back to {end:.3g} ms.")
+    return start, end

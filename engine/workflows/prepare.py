@@ -1,0 +1,105 @@
+"""From a survey's recordings to its echo envelopes, blind to the labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Monitor, Progress
+from ..readers.survey import Footprint, Skipped, Survey
+from ..settings import Settings
+from ..signal.curves import Curves, FootprintTable
+from ..signal.echoes import FootprintEchoes
+from ..signal.flags import Flag
+from ..signal.footprint import footprint_curves
+from ..signal.learn import find_recipe
+from ..signal.limits import MAX_VALUES, check_size
+from ..signal.quality import summarise_flags, survey_flags
+from ..signal.recipe import Recipe
+from ..threads import parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    survey: Survey
+    recipe: Recipe
+    curves: Curves
+    flags: tuple[Flag, ...]
+    skipped: tuple[Skipped, ...]  # the survey's own too, as with the notes
+    notes: tuple[str, ...]
+    origins: np.ndarray  # where each echo was recorded: see signal.echoes.ORIGIN
+
+
+def prepare(
+    survey: Survey, settings: Settings, monitor: Monitor | None = None, recipe: Recipe | None = None
+) -> Prepared:
+    """Footprints that cannot be read, or hold no pings, are skipped. Flagged ones are kept."""
+    monitor = monitor or Monitor()
+    recipe = recipe or find_recipe(survey, settings, monitor)
+    parts, skipped = _all_echoes(survey, recipe, settings, monitor)
+    if not parts:
+        reason = f" For '{skipped[0].item}': {skipped[0].reason}" if skipped else ""
+        raise InputError(f"{survey.source}: no footprint could be used.{reason}")
+    curves = _joined([part.curves for part in parts])
+    flags = [flag for part in parts for flag in part.flags]
+    flags += survey_flags(curves, tuple(flags), count_pings=not recipe.takes_curves)
+    notes = (*(note for part in parts for note in part.notes), *summarise_flags(flags, curves.footprints))
+    return Prepared(
+        survey=survey,
+        recipe=recipe,
+        curves=curves,
+        flags=tuple(flags),
+        skipped=(*survey.skipped, *skipped),
+        notes=(*survey.notes, *notes),
+        origins=np.concatenate([part.origins for part in parts]),
+    )
+
+
+def _all_echoes(
+    survey: Survey, recipe: Recipe, settings: Settings, monitor: Monitor
+) -> tuple[list[FootprintEchoes], list[Skipped]]:
+    def attempt(footprint: Footprint) -> FootprintEchoes | Skipped:
+        try:
+            echoes = footprint_curves(footprint, recipe, monitor)
+        except InputError as error:
+            return Skipped(footprint.name, _without_folders(str(error), footprint))
+        return echoes if echoes.pinged else Skipped(footprint.name, "no pings were found in it, only noise")
+
+    parts, skipped, echoes = [], [], 0
+    total, points = len(survey.footprints), len(recipe.x)
+    for done, result in enumerate(parallel_map(attempt, survey.footprints, settings.threads), 1):
+        monitor.report(Progress("Taking envelopes", done, total))
+        if isinstance(result, Skipped):
+            skipped.append(result)
+            continue
+        parts.append(result)
+        echoes += len(result.origins)
+        # Well before memory runs out, judge the whole survey by what has been seen of it.
+        if echoes * points > MAX_VALUES // 4:
+            check_size(survey.source, echoes * total // done, points)
+    return parts, skipped
+
+
+def _without_folders(message: str, footprint: Footprint) -> str:
+    """Reasons travel in model files, which should not give away where the data was kept."""
+    for recording in footprint.recordings:
+        message = message.replace(str(recording.path), recording.path.name)
+    return message
+
+
+def _joined(parts: Sequence[Curves]) -> Curves:
+    tables = [part.footprints for part in parts]
+    columns = dict.fromkeys(name for table in tables for name in table.columns)
+    return replace(
+        parts[0],
+        values=np.concatenate([part.values for part in parts]),
+        footprint=np.repeat(np.arange(len(parts)), [len(part.values) for part in parts]),
+        channel=np.concatenate([part.channel for part in parts]),
+        ping=np.concatenate([part.ping for part in parts]),
+        footprints=FootprintTable(
+            tuple(table.names[0] for table in tables),
+            tuple(table.labels[0] for table in tables),
+            {name: tuple(table.columns.get(name, ("",))[0] for table in tables) for name in columns},
+        ),
+    )
