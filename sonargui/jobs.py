@@ -11,6 +11,8 @@ from engine.errors import Cancelled
 from engine.progress import Monitor, Progress
 from engine.threads import STACK_BYTES
 
+from .libraries import load_libraries
+
 POLL_MILLISECONDS = 100
 
 Work = Callable[[Monitor], Any]
@@ -63,6 +65,7 @@ class Job(QThread):
     def run(self) -> None:
         assert self._work is not None
         try:
+            load_libraries()
             outcome = self._work(self._monitor)
             if isinstance(outcome, Iterator):
                 for item in outcome:

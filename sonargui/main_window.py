@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -86,6 +86,10 @@ class MainWindow(QMainWindow):
         self._attach()
         return True
 
+    @Slot(object)
+    def show_error(self, error: BaseException) -> None:
+        report_error(error, self)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_leave():
             event.ignore()
@@ -112,7 +116,7 @@ class MainWindow(QMainWindow):
         state.page_requested.connect(self.show_page)
         state.recordings_requested.connect(self.commands.open_folder)
         state.recordings.asked.connect(self._ask)
-        state.jobs.failed.connect(lambda error: report_error(error, self))
+        state.jobs.failed.connect(self.show_error)
         state.document.saved.connect(self._show_document)
         state.document.diverted.connect(lambda message: dialogs.tell(self, message))
         self.status.follow(state)

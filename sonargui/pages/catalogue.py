@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from importlib import import_module
 
+from ..libraries import load_libraries
 from ..state.project import ProjectState
 from .page import Page
 
@@ -31,6 +32,7 @@ PAGES = {
 
 def build_page(name: str, state: ProjectState) -> Page:
     """The page "fit" is `FitPage`, in the module `fit` or, if that is a package, in `fit.page`."""
+    load_libraries()
     module = import_module(f".{name}", __package__)
     if hasattr(module, "__path__"):
         module = import_module(".page", module.__name__)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.errors import AmbiguousInput, InputError
 from engine.progress import Monitor
 from engine.readers.survey import Skipped, Survey
+from engine.signal.curves import Curves
 from engine.store.project import Project
 from engine.store.project_inputs import fingerprints, recording_checksums
 
@@ -71,7 +72,10 @@ class Recordings(QObject):
     @property
     def flags(self) -> dict[str, list[str]]:
         """What looks wrong with each flagged footprint, in plain words."""
-        return {}
+        flags: dict[str, list[str]] = {}
+        for flag in self.prepared.flags if self.prepared else ():
+            flags.setdefault(flag.footprint, []).append(flag.detail)
+        return flags
 
     def named(self, terrain: str) -> set[str]:
         """The footprints with this label."""
@@ -93,7 +97,7 @@ class Recordings(QObject):
         )
         curves = prepared.curves.take_footprints(keep)
         origins, skipped = prepared.origins[keep[prepared.curves.footprint]], (*prepared.skipped, *left_out)
-        return replace(prepared, survey=survey, curves=curves, origins=origins, skipped=skipped)
+        return replace(_with_curves(prepared, curves), survey=survey, origins=origins, skipped=skipped)
 
     def reload(self) -> None:
         project = self._document.project
@@ -171,10 +175,22 @@ class Recordings(QObject):
             labels = {footprint.name: footprint.label or "" for footprint in self.survey.footprints}
             curves = self.prepared.curves
             table = replace(curves.footprints, labels=tuple(map(labels.__getitem__, curves.footprints.names)))
-            self.prepared = replace(
-                self.prepared, survey=self.survey, curves=replace(curves, footprints=table)
+            self.prepared = _with_curves(
+                replace(self.prepared, survey=self.survey), replace(curves, footprints=table)
             )
         self.changed.emit()
+
+
+def _with_curves(prepared: Prepared, curves: Curves) -> Prepared:
+    """The notes on flags count footprints by label, so they are worded anew."""
+    from engine.signal.quality import summarise_flags
+
+    outdated = set(summarise_flags(prepared.flags, prepared.curves.footprints))
+    notes = (
+        *(note for note in prepared.notes if note not in outdated),
+        *summarise_flags(prepared.flags, curves.footprints),
+    )
+    return replace(prepared, curves=curves, notes=notes)
 
 
 def _read(project: Project, monitor: Monitor) -> tuple[Survey, dict[str, list[int]]]:

@@ -1,6 +1,7 @@
 """Fits: starting, extending and resuming them. Each keeps a checkpoint, so that a kill loses little."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ PAGE = "fit"
 
 
 def can_fit(state: ProjectState) -> bool:
-    return state.recordings.ready
+    return state.recordings.ready and len(state.recordings.terrains) > 1
 
 
 def start_fit(state: ProjectState) -> Job:
@@ -56,7 +57,6 @@ def resume(state: ProjectState, result: Result) -> Job:
 
 def _fit(prepared: Any, settings: Settings, monitor: Monitor, checkpoints: list[Path]) -> Any:
     from engine.models.mixed import SamplerState
-
     from engine.store.records import load_record, save_record
     from engine.workflows.fit import fit
 
@@ -65,4 +65,6 @@ def _fit(prepared: Any, settings: Settings, monitor: Monitor, checkpoints: list[
             save_record(sampler, checkpoints[0])
 
     start = next((load_record(SamplerState, path) for path in checkpoints if path.exists()), None)
+    if start and checkpoints[0].exists():  # it may have been cut off after sampling: finish it, no more
+        start = replace(start, finished=False)
     return fit(prepared, settings, monitor, start, keep)

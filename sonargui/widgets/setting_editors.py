@@ -108,7 +108,7 @@ def _several_of(options: Callable[[], list[str]], commit: Commit) -> Editor:
 
 
 def _typed(kind: Any, optional: bool, commit: Commit) -> Editor:
-    line = QLineEdit(placeholderText=AUTOMATIC if optional else "")
+    line = QLineEdit(placeholderText=AUTOMATIC if optional or get_origin(kind) is tuple else "")
 
     def finish() -> None:
         if line.isModified():

@@ -21,7 +21,7 @@ NAME_COLUMNS = {
     "model.group",
     "classifier.folds_from",
     "selection.batch",
-    "selection.covariates",
+    "model.categorical",
 }
 EDITOR_WIDTH = 124
 

@@ -106,11 +106,10 @@ def state(window, recordings, settle):
 
 @pytest.fixture(scope="session")
 def model(recordings):
-    from engine.workflows.prepare import prepare
-
     from engine.readers.load import read_survey
     from engine.settings import Settings
     from engine.workflows.fit import fit
+    from engine.workflows.prepare import prepare
 
     settings = Settings().changed(echoes={"points": 128})
     return fit(prepare(read_survey(recordings, settings), settings), settings)

@@ -1,0 +1,79 @@
+"""The chains' traces, live or from a finished run."""
+
+import time
+
+from engine.progress import LiveChains
+from engine.report.colours import series_colour
+from engine.report.figure import Figure, Line, Panel
+
+from ...plots.figure_view import FigureView
+from ...state.project import ProjectState
+from ...widgets.setting_editors import Choice
+
+MOST_PANELS = 3
+FIRST_CHAIN_COLOUR = 3  # the colours before it are the first terrains'
+DRAWING_SHARE = 0.06
+
+
+class DrawingBudget:
+    """Lets live plots redraw only as often as keeps the window's thread within a share of one core."""
+
+    def __init__(self) -> None:
+        self._clock = self._work = 0.0
+
+    def spend(self) -> bool:
+        clock, work = time.monotonic(), time.thread_time()
+        affordable = not self._clock or work - self._work <= DRAWING_SHARE * (clock - self._clock)
+        # Much work may also be the user's own, which should not hold the plots back for long.
+        if affordable or clock - self._clock > 2:
+            self._clock, self._work = clock, work
+            return True
+        return False
+
+
+class ChainsView(FigureView):
+    """Traces named "Mean of grass" and "Mean of sand" are shown together, as "Mean"."""
+
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state, panel_height=125)
+        self._chains: LiveChains | None = None
+        self._quantity = Choice()
+        self._quantity.setMinimumContentsLength(20)
+        self._quantity.setAccessibleName("Quantity to follow")
+        self._quantity.activated.connect(self._draw_live)
+        self._quantity.hide()
+        self.header.insertWidget(1, self._quantity)
+
+    def show_live(self, chains: LiveChains | None) -> None:
+        if chains is not None:
+            before, self._chains = self._chains, chains
+            if before is None or before.traces.keys() != chains.traces.keys():
+                groups = list(dict.fromkeys(name.partition(" of ")[0] for name in chains.traces))
+                self._quantity.offer([(group, group) for group in groups], groups[0] if groups else None)
+                self._quantity.setVisible(len(groups) > 1)
+            self._draw_live()
+
+    def show_finished(self, figure: Figure | None) -> None:
+        self._chains = None
+        self._quantity.hide()
+        self.set_figure(figure)
+
+    def _draw_live(self) -> None:
+        if (chains := self._chains) is None:
+            return
+        group, panels = self._quantity.currentData(), []
+        for name, traces in chains.traces.items():
+            quantity, _, owner = name.partition(" of ")
+            if quantity == group and len(panels) < MOST_PANELS:
+                lines = (
+                    Line(
+                        chains.sweeps,
+                        trace,
+                        f"Chain {number + 1}",
+                        series_colour(number + FIRST_CHAIN_COLOUR),
+                        1,
+                    )
+                    for number, trace in enumerate(traces)
+                )
+                panels.append(Panel(tuple(lines), owner, "Sweep", "" if panels else "Value"))
+        self.set_figure(Figure("Traces of the chains", tuple(panels), columns=MOST_PANELS))

@@ -1,0 +1,137 @@
+"""One run: live while it samples, then with its verdict."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from engine.progress import LiveChains, Progress
+from engine.report.figure import Figure
+from engine.store.project import Result
+
+from ...jobs import Job
+from ...plots.figure_view import FigureView
+from ...state import runs
+from ...state.project import ProjectState
+from ...widgets.banner import Banner
+from ...widgets.basics import Card, Statistic, button, column, label, row, scrolling
+from ...widgets.progress import JobProgress
+from ...widgets.table_view import TableView
+from ...words import plain_tooltip
+from .chains import ChainsView, DrawingBudget
+from .figures import finished_figures, mean_figure
+
+if TYPE_CHECKING:
+    from engine.fitted import Model
+
+RHAT = "Whether the chains agree. 1 is perfect, and above 1.05 they do not."
+ESS = "Effective sample size: how many independent draws the chains are worth. About 400 is enough."
+EXTEND = "Carry on sampling from where this run ended. The longer run becomes a new model."
+COLUMNS = {
+    "count": "How many numbers of this kind were checked.",
+    "worst R-hat": RHAT,
+    "lowest bulk ESS": ESS,
+    "median bulk ESS": ESS,
+    "lowest tail ESS": "The effective sample size for the edges of a band.",
+}
+
+
+class RunView(QWidget):
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__()
+        self._state = state
+        self._result: Result | None = None
+        self._model: Model | None = None
+        self._budget = DrawingBudget()
+        self.progress = JobProgress()
+        self._heading = label(role="heading")
+        self._running = Card("", self._heading, self.progress)
+        self._running.body.setSpacing(2)
+        self._running.body.setContentsMargins(14, 8, 14, 10)
+        self.verdict = Banner("good")
+        self.extend_button = button("Extend", self._extend, icon_name="fast-forward")
+        self.verdict.line.addWidget(self.extend_button)
+        self.sweeps = Statistic("Sweeps", "Each chain revises its picture of the terrains once in a sweep.")
+        self.rhat, self.ess = Statistic("Worst R-hat", RHAT), Statistic("Lowest ESS", ESS)
+        self.accuracy = Statistic(
+            "Held-out accuracy", "How many footprints were classified rightly by models that never saw them."
+        )
+        self.means, self.chains = FigureView(state, panel_height=190), ChainsView(state)
+        self._table, self._notes = TableView(), label(role="muted", wrap=True)
+        self._same_settings = button("Use this run's settings", self._use_settings)
+        self._details = Card(
+            "Convergence in detail", self._table, self._notes, row(self._same_settings, None)
+        )
+        numbers = row(self.sweeps, self.rhat, self.ess, self.accuracy, spacing=10)
+        plots = scrolling(self.means, self.chains, self._details)
+        self.setLayout(column(self._running, self.verdict, numbers, plots, spacing=10))
+
+    def show_running(self, result: Result, job: Job) -> None:
+        self._heading.setText(result.title)
+        if job is self.progress.job:
+            return
+        self._result, self._model, self._budget = result, None, DrawingBudget()
+        self._state.jobs.cancel("run figures")
+        self.progress.follow(job)
+        job.progressed.connect(self._on_progress)
+        self._running.show()
+        self.verdict.set_messages(())
+        self._details.hide()
+        for number in (self.sweeps, self.rhat, self.ess, self.accuracy):
+            number.set_value("–")
+        self.means.set_figure(Figure("The terrains' curves appear once sampling starts", ()))
+        self.chains.show_finished(Figure("Traces of the chains", ()))
+
+    def show_finished(self, result: Result, model: Model) -> None:
+        self._result, convergence = result, model.fit.convergence
+        self.progress.follow(None)
+        self._running.hide()
+        tone = "good" if model.converged else "warning"
+        self.verdict.set_messages([f"{result.title}: {convergence.verdict}"], tone)
+        obstacle = runs.obstacle(self._state, result)
+        self.extend_button.setEnabled(not obstacle)
+        self.extend_button.setToolTip(plain_tooltip(obstacle or EXTEND))
+        self._same_settings.setVisible(result.settings != self._state.settings)
+        if model is not self._model:
+            self._model = model
+            self._show_numbers(convergence.sweeps, convergence.worst_rhat, convergence.lowest_ess)
+            self.accuracy.set_value(str(model.validation.accuracy).partition(" ")[0])
+            self._table.set_table(convergence.table, COLUMNS)
+            self._table.fit_height()
+            self._notes.setText("\n".join((f"Seed {model.settings.seed}.", *model.fit.notes)))
+            self._details.show()
+            self._state.jobs.start(
+                "Drawing", lambda _: finished_figures(model), self._show_figures, key="run figures"
+            )
+
+    def _show_figures(self, figures: tuple[Figure, Figure]) -> None:
+        self.means.set_figure(figures[0])
+        self.chains.show_finished(figures[1])
+
+    def _on_progress(self, progress: Progress) -> None:
+        if (chains := progress.chains) is not None and self.isVisible():
+            self._show_numbers(int(chains.sweeps[-1]), chains.worst_rhat, chains.lowest_ess)
+            if self._budget.spend():
+                self._draw(chains)
+
+    def _draw(self, chains: LiveChains) -> None:
+        self.chains.show_live(chains)
+        prepared = self._state.recordings.prepared
+        if chains.x is not None and self._result and prepared:
+            figure = mean_figure(chains.x, prepared.curves.x_unit, chains.mean_curves, self._result.settings)
+            self.means.set_figure(figure, keep_zoom=True)
+
+    def _show_numbers(self, sweeps: int, rhat: float, ess: float) -> None:
+        self.sweeps.set_value(f"{sweeps:,}")
+        self.rhat.set_value("–" if math.isnan(rhat) else f"{rhat:.3f}")
+        self.ess.set_value("–" if math.isnan(ess) else f"{ess:,.0f}")
+
+    def _extend(self) -> None:
+        if self._result:
+            runs.extend(self._state, self._result)
+
+    def _use_settings(self) -> None:
+        if self._result:
+            self._state.document.edit("Use a run's settings", settings=self._result.settings)
