@@ -39,6 +39,18 @@ class Discrimination:
     notes: tuple[str, ...]
 
     @property
+    def summary(self) -> str:
+        sentences = [f"With everything, balanced accuracy is {self.whole.balanced_accuracy}."]
+        if self.channels:
+            best = max(self.channels, key=lambda trial: trial.balanced_accuracy.value)
+            sentences.append(f"The best channel alone, {best.name}, gives {best.balanced_accuracy}.")
+        if self.stretches:
+            best = max(self.stretches, key=lambda trial: trial.balanced_accuracy.value)
+            where = f"{best.start:.4g} to {best.stop:.4g} {self.x_unit}".strip()
+            sentences.append(f"The best stretch alone, {where}, gives {best.balanced_accuracy}.")
+        return " ".join(sentences)
+
+    @property
     def channel_table(self) -> Table:
         rows = (
             (trial.name, trial.footprints, str(trial.accuracy), str(trial.balanced_accuracy))

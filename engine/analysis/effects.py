@@ -25,11 +25,16 @@ class Effect:
     posterior_mean: Floats
     posterior_sizes: Floats  # (draws, points) absolute values
     resampled_error: Floats | None  # None for model-based bands
-    threshold: float  # the smallest difference that matters, unless the user says otherwise
+    natural_threshold: float  # a difference that may well matter, in the envelope's units
+    per: float  # the change that thresholds refer to: a numeric covariate's standard deviation, or else 1
 
     @property
     def title(self) -> str:
         return effect_title(self.name, self.channel)
+
+    def threshold_for(self, setting: float | None) -> float:
+        """The smallest size that matters, in this effect's own units."""
+        return (self.natural_threshold if setting is None else setting) / self.per
 
     def probability_beyond(self, threshold: float) -> Floats:
         """That the effect is larger than the threshold, either way. The model alone is too sure of itself
@@ -50,7 +55,6 @@ class Effects:
     effects: tuple[Effect, ...]
     terrains: tuple[str, ...]
     level: float
-    false_discovery_rate: float
     x_unit: str
     metres_per_x: float | None
     typical: bool  # the robust model's curves are typical echoes, not means

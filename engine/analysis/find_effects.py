@@ -62,7 +62,7 @@ def find_effects(
     terms = [term for term in terms if by_channel or term.channel == ALL_CHANNELS]
     with one_blas_thread():
         resampler = Resampler(footprint_curves, settings) if fit.preset == "default" else None
-    threshold = _default_threshold(footprint_curves) if inference.threshold is None else inference.threshold
+    threshold = _natural_threshold(footprint_curves)
 
     def study(term: Term) -> Effect:
         coefficients = posterior_coefficients(fit, term)
@@ -78,7 +78,7 @@ def find_effects(
         per = 1 if term.covariate is None else fit.design.covariates[term.covariate].spread
         x = footprint_curves.x[term.points]
         return Effect(
-            term.kind, term.name, term.channel, x, bands, tested, mean, abs(draws), error, threshold / per
+            term.kind, term.name, term.channel, x, bands, tested, mean, abs(draws), error, threshold, per
         )
 
     found = []
@@ -89,7 +89,6 @@ def find_effects(
         effects=tuple(found),
         terrains=fit.terrains,
         level=inference.level,
-        false_discovery_rate=inference.false_discovery_rate,
         x_unit=footprint_curves.x_unit,
         metres_per_x=range_scale(footprint_curves.x_unit, settings),
         typical=fit.family == "robust",
@@ -118,7 +117,7 @@ def _units(curves: Curves, settings: Settings) -> tuple[Ints, str]:
     return groups, f"groups of '{group_column(curves.footprints, settings)}'"
 
 
-def _default_threshold(curves: Curves) -> float:
+def _natural_threshold(curves: Curves) -> float:
     """A share of the typical spread between footprints of one terrain, rounded to two figures."""
     cell = curves.footprints.terrain_index[curves.footprint] * len(curves.channels) + curves.channel
     values = curves.values.astype(float)

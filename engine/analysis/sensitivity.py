@@ -70,6 +70,20 @@ class Sensitivity:
     def warnings(self) -> tuple[str, ...]:
         return tuple(f"The run '{case.name}' did not converge." for case in self.cases if not case.converged)
 
+    @property
+    def summary(self) -> str:
+        found = {
+            name: {case.findings[name].bands.flagged.any() for case in self.cases}
+            for name in self.differences
+        }
+        if unsteady := [name for name, verdicts in found.items() if len(verdicts) > 1]:
+            return f"Whether a difference is found depends on the settings for: {'; '.join(unsteady)}."
+        shares = [self.disagreement(name, case).mean() for name in self.differences for case in self.cases]
+        return (
+            "Every run finds the same differences. Their flagged regions disagree along at most "
+            f"{max(shares, default=0):.1%} of the echo."
+        )
+
     def disagreement(self, effect: str, case: Case) -> Bools:
         """On the first case's grid: where one of the two flags the effect, and the other does not."""
         original = self.cases[0].findings[effect]

@@ -40,31 +40,35 @@ def describe_mixed_model(model: Model) -> str:
         if fit.preset == "published"
         else "extended by sonargui with a mean for each terrain and channel, and variances for each terrain"
     )
-    mixing = f" (worst R-hat {convergence.worst_rhat:.3f}, lowest bulk effective sample size {convergence.lowest_ess:.0f})"
+    mixing = (
+        f" (worst R-hat {convergence.worst_rhat:.3f}, "
+        f"lowest bulk effective sample size {convergence.lowest_ess:.0f})"
+    )
     return (
         f"We fitted the {family} wavelet functional mixed model of Zhu et al. (2018), {form}, using the "
         f"{fit.basis.wavelet} wavelet with {fit.basis.levels} levels. "
         + (f"It had random effects for {listed(random)}. " if random else "It had no random effects. ")
         + (f"It allowed for {listed(covariates)}. " if covariates else "")
-        + f"Each of {len(fit.posterior['effects'])} chains made {convergence.sweeps:,} sweeps, and {fit.draws:,} "
-        f"draws were kept. The run {'converged' if model.converged else 'did not converge'}"
+        + f"Each of {len(fit.posterior['effects'])} chains made {convergence.sweeps:,} sweeps, and "
+        f"{fit.draws:,} draws were kept. The run {'converged' if model.converged else 'did not converge'}"
         f"{mixing if convergence.mixing else ''}."
     )
 
 
-def describe_bands(model: Model, effects: Effects, resamples: int) -> str:
+def describe_bands(model: Model, effects: Effects) -> str:
     level, echoes = f"{effects.level * 100:g}%", model.settings.echoes
     if effects.resampled_units:
-        estimator = "Huber estimates of the wavelet coefficients of footprints' median curves"
+        robust = "Huber estimates of the wavelet coefficients of footprints' median curves"
         bands = (
-            f"Simultaneous {level} bands and their scores (SimBaS, whose minimum is the GBPV) came from sonargui's "
-            f"studentised wild bootstrap ({resamples:,} resamples of {effects.resampled_units}) of "
-            f"{estimator if effects.typical else 'the unshrunk footprint mean curves'}, not from the posterior."
+            f"Simultaneous {level} bands and their scores (SimBaS, whose minimum is the GBPV) came from "
+            f"sonargui's studentised wild bootstrap ({model.settings.inference.resamples:,} resamples of "
+            f"{effects.resampled_units}) of {robust if effects.typical else 'the footprint mean curves'}, "
+            "not from the posterior."
         )
     else:
         bands = f"Simultaneous {level} credible bands, SimBaS and GBPV came from the posterior draws."
     ranges = f" Ranges assume {echoes.medium} at {echoes.temperature:g} °C." if effects.metres_per_x else ""
-    return f"{bands} Each band holds along its whole curve, and none is adjusted for the number of curves.{ranges}"
+    return f"{bands} Each band holds along its whole curve, with no adjustment between curves.{ranges}"
 
 
 def describe_software(model: Fitted) -> str:

@@ -13,6 +13,7 @@ from ..analysis.selection import acceptance_table, batch_table, describe_method,
 from ..analysis.sensitivity import Sensitivity
 from ..analysis.terms import ALL_CHANNELS
 from ..fitted import Fitted, Model, SelectionModel
+from ..settings.inference import InferenceSettings
 from ..table import Table
 from . import methods
 from .classify_figures import confusion_figure, reliability_figure
@@ -61,7 +62,7 @@ def data(model: Fitted) -> Iterator[Block]:
 def confounding(model: Fitted) -> Iterator[Block]:
     found = model.confounding
     if not found.associations:
-        yield "No column names a device, site or day that varies, so confounding with them could not be checked."
+        yield "No column gives a device, site or day that varies, so confounding could not be checked."
         return
     yield from map(Caution, found.warnings)
     yield TitledTable("How well each column alone tells the terrain", found.table)
@@ -79,7 +80,7 @@ def diagnostics(model: Model | SelectionModel) -> Iterator[Block]:
         yield trace_figure(model.fit)
 
 
-def effect_curves(effects: Effects) -> Iterator[Block]:
+def effect_curves(effects: Effects, inference: InferenceSettings) -> Iterator[Block]:
     yield from map(Caution, effects.notes)
     yield from (means_figure(effects, channel) for channel in effects.channels[:MOST_REPEATS])
     yield TitledTable("Differences at a glance", effects.overview)
@@ -92,7 +93,9 @@ def effect_curves(effects: Effects) -> Iterator[Block]:
     yield TitledTable("Flagged regions", effects.regions())
     contrasts = [effect for effect in effects.of_kind("contrast", channel=ALL_CHANNELS) if effect.tested]
     for effect in contrasts[:MOST_REPEATS]:
-        yield discovery_figure(effects, effect, effect.threshold, effects.false_discovery_rate)
+        yield discovery_figure(
+            effects, effect, effect.threshold_for(inference.threshold), inference.false_discovery_rate
+        )
 
 
 def model_checks(model: Model, effects: Effects) -> Iterator[Block]:
@@ -124,7 +127,7 @@ def comparison(result: ModelChoice | Discrimination | Sensitivity) -> Iterator[B
             yield from (result.summary, *result.notes, model_choice_figure(result))
             yield TitledTable("Held-out log posterior predictive likelihood", result.table)
         case Discrimination():
-            yield from (*result.notes, stretches_figure(result))
+            yield from (result.summary, *result.notes, stretches_figure(result))
             yield TitledTable("Accuracy from each stretch", result.stretch_table)
             if result.channels:
                 yield from (
@@ -132,18 +135,18 @@ def comparison(result: ModelChoice | Discrimination | Sensitivity) -> Iterator[B
                     TitledTable("Accuracy from each channel", result.channel_table),
                 )
         case Sensitivity():
-            yield from map(Caution, result.warnings)
+            yield from (result.summary, *map(Caution, result.warnings))
             yield from (sensitivity_figure(result, effect) for effect in result.differences[:MOST_REPEATS])
             yield TitledTable("Each difference under each setting", result.summary_table(result.differences))
             yield TitledTable("Where the flags disagree", result.disagreement_table(result.differences))
 
 
-def method(model: Model | SelectionModel, effects: Effects | None, resamples: int) -> Iterator[Block]:
+def method(model: Model | SelectionModel, effects: Effects | None) -> Iterator[Block]:
     if isinstance(model, SelectionModel):
         fitted, paper = describe_method(model.fit, model.settings), methods.SELECTION_PAPER
     else:
         assert effects is not None
-        fitted = f"{methods.describe_mixed_model(model)} {methods.describe_bands(model, effects, resamples)}"
+        fitted = f"{methods.describe_mixed_model(model)} {methods.describe_bands(model, effects)}"
         paper = methods.SONAR_PAPER
     yield " ".join(
         (methods.describe_data(model), model.recipe.describe(), fitted, methods.describe_software(model))

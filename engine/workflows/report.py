@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.discrimination import Discrimination
@@ -12,6 +13,7 @@ from ..progress import Monitor, Progress
 from ..report import sections
 from ..report.document import Section, render_html
 from ..report.export import save_figure
+from ..settings import Settings
 from ..store.atomic import write_text
 from .effects import effects
 
@@ -25,9 +27,12 @@ def write_report(
     path: Path | str,
     monitor: Monitor | None = None,
     *,
+    settings: Settings | None = None,
     comparisons: Comparisons = (),
 ) -> None:
-    """`comparisons` are added as they are: give only those of the model's own data and settings."""
+    """Of `settings`, only `inference` counts. Give only `comparisons` of the model's own data and settings."""
+    if settings is not None:
+        model = replace(model, settings=model.settings.model_copy(update={"inference": settings.inference}))
     monitor = monitor or Monitor()
     parts = _sections(model, monitor, comparisons)
     total = sum(len(section.figures) for section in parts)
@@ -60,7 +65,7 @@ def _sections(model: Model | SelectionModel, monitor: Monitor, comparisons: Comp
     if isinstance(model, Model):
         found = effects(model, monitor=monitor)
         results = {
-            "Effects": sections.effect_curves(found),
+            "Effects": sections.effect_curves(found, model.settings.inference),
             "Model checks": sections.model_checks(model, found),
         }
     else:
@@ -73,6 +78,6 @@ def _sections(model: Model | SelectionModel, monitor: Monitor, comparisons: Comp
         **results,
         "Validation": sections.validation(model),
         "Comparisons": (block for result in comparisons for block in sections.comparison(result)),
-        "Methods": sections.method(model, found, model.settings.inference.resamples),
+        "Methods": sections.method(model, found),
     }
     return [section for title, blocks in parts.items() if (section := Section.of(title, blocks)).blocks]

@@ -1,0 +1,1 @@
+"""Models, channels and settings, side by side."""

@@ -1,0 +1,1 @@
+"""Where along the echo terrains differ, and checks of the model."""
