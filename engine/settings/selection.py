@@ -128,11 +128,12 @@ class SelectionSettings(Section):
         gt=1,
         le=10,
     )
-    sweep_limit: int = setting(
-        50_000,
+    sweep_limit: int | None = setting(
+        None,
         "Sweep limit",
-        "Each chain ends here if the run has not converged before.",
+        "Each chain ends here if the run has not converged before. Left to itself, it allows a few "
+        "minutes' work.",
         advanced=True,
-        ge=100,
+        ge=10,
         le=10_000_000,
     )

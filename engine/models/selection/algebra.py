@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
-from .problem import LatentSums, Problem
+from .problem import Problem, View
 
 VECTORISED = {"reassoc", "contract"}
 _index = np.uint64  # a signed index might wrap around, which keeps a loop from being vectorised
@@ -31,32 +31,47 @@ class Factor(NamedTuple):
 
 
 @kernel()
-def terms_of(problem: Problem, included: Bools, batch_sd: float, scalars: bool) -> Terms:
-    """The slabs of the included predictors and, with `scalars`, the intercepts and covariates."""
+def collapse(problem: Problem, view: View, included: Bools, batch_sd: float) -> tuple[Factor, Floats]:
+    """The coefficients' posterior under this view: its factor, and its mean in whitened units."""
+    factor = _factorise(view.gram, _terms(problem, included, batch_sd, view.gram.shape[1]))
+    return factor, whitened_mean(factor, added(view.cross[0], -batch_sd, view.cross[1]))
+
+
+@kernel()
+def log_evidence(view: View, factor: Factor, mean: Floats, batch_sd: float) -> float:
+    """Given Z, this is log p(Z | τ, σ_b², spikes) but for the constant in 2π."""
+    squares = view.squares[0] - 2 * batch_sd * view.squares[1] + batch_sd**2 * view.squares[2]
+    return (inner(mean, mean) - squares - len(mean) * factor.log_determinant) / 2
+
+
+@kernel()
+def _terms(problem: Problem, included: Bools, batch_sd: float, view_width: int) -> Terms:
+    """The intercept and the slabs of u_l, and then the covariates and the slabs of b₀."""
     prior, starts, width = problem.prior, problem.predictor_starts, len(problem.design)
-    columns, prior_sd = np.empty(2 * width, np.int64), np.empty(2 * width)
+    columns, prior_sd = np.empty(2 * view_width, np.int64), np.empty(2 * view_width)
     count = own = 0
     for level in range(2):
-        sd = prior.shared_sd if level else batch_sd
-        for predictor in range(len(included)):
-            if included[predictor] and sd > 0:
-                for column in range(starts[predictor], starts[predictor + 1]):
-                    columns[count], prior_sd[count] = (
-                        column,
-                        sd * prior.slab_sd * problem.root_weights[column],
+        own = count
+        slab_sd = prior.slab_sd * (prior.shared_sd if level else batch_sd)
+        for block in range(-1, len(included)):
+            if block < 0:
+                first, last = (starts[-1], width - 1) if level else (width - 1, width)
+            elif included[block] and slab_sd > 0:
+                first, last = starts[block], starts[block + 1]
+            else:
+                continue
+            for column in range(first, last):
+                for place in range(column, view_width, width):
+                    columns[count] = place
+                    prior_sd[count] = (
+                        prior.covariate_sd if block < 0 else slab_sd * problem.root_weights[column]
                     )
                     count += 1
-        if scalars:
-            for column in range(starts[-1], width - 1) if level else range(width - 1, width):
-                columns[count], prior_sd[count] = column, prior.covariate_sd
-                count += 1
-        if not level:
-            own = count
     return Terms(columns[:count], prior_sd[:count], own)
 
 
 @kernel(fastmath=VECTORISED)
-def factorise(gram: Floats, terms: Terms) -> Factor:
+def _factorise(gram: Floats, terms: Terms) -> Factor:
     columns, prior_sd, own = terms
     batches, size = len(gram), len(columns)
     rows, row = np.empty((batches * own + size - own, size)), np.empty(size)
@@ -114,11 +129,11 @@ def whitened_mean(factor: Factor, cross: Floats) -> Floats:
 
 
 @kernel(fastmath=VECTORISED)
-def set_coefficients(factor: Factor, whitened: Floats, shared: Floats, own_out: Floats) -> None:
-    """Undo the whitening. Columns that are not in play are left as they are."""
+def set_coefficients(factor: Factor, whitened: Floats, shared: Floats, own_out: Floats) -> float:
+    """Undo the whitening, into the columns that are in play. Returns the sum of squares, in prior sds."""
     (columns, prior_sd, own), rows, _ = factor
     batches, size = len(own_out), len(columns)
-    solved = np.empty(size)
+    solved, squares = np.empty(size), 0.0
     for contrast in range(len(whitened)):
         place = len(rows)
         for batch in range(batches - 1, -1, -1):
@@ -128,25 +143,33 @@ def set_coefficients(factor: Factor, whitened: Floats, shared: Floats, own_out: 
                 for later in range(_index(i + 1), _index(size)):
                     value -= rows[place, later] * solved[later]
                 solved[i] = value / rows[place, i]
+                squares += solved[i] ** 2
                 if i < own:
                     own_out[batch, contrast, columns[i]] = solved[i] * prior_sd[i]
                 else:
                     shared[contrast, columns[i]] = solved[i] * prior_sd[i]
+    return squares
 
 
-@kernel()
-def log_gain(factor: Factor, whitened: Floats) -> float:
-    """The log marginal likelihood, less that of a model with no terms."""
-    return (inner(whitened, whitened) - len(whitened) * factor.log_determinant) / 2
-
-
-@kernel()
-def log_evidence(problem: Problem, sums: LatentSums, included: Bools, batch_sd: float) -> float:
-    """log p(Z | τ, σ_b², spikes), but for the constant in 2π."""
-    factor = factorise(problem.gram, terms_of(problem, included, batch_sd, np.bool_(True)))
-    whitened = whitened_mean(factor, added(sums.cross[0], -batch_sd, sums.cross[1]))
-    squares = sums.squares[0] - 2 * batch_sd * sums.squares[1] + batch_sd**2 * sums.squares[2]
-    return log_gain(factor, whitened) - squares / 2
+@kernel(fastmath=VECTORISED)
+def whiten(factor: Factor, shared: Floats, own_in: Floats) -> Floats:
+    """The inverse of `set_coefficients`."""
+    (columns, prior_sd, own), rows, _ = factor
+    batches, size = len(own_in), len(columns)
+    whitened, scaled = np.zeros((len(shared), len(rows))), np.empty(size)
+    for contrast in range(len(shared)):
+        place = 0
+        for batch in range(batches):
+            for j in range(size):
+                value = own_in[batch, contrast, columns[j]] if j < own else shared[contrast, columns[j]]
+                scaled[j] = value / prior_sd[j]
+            for i in range(size if batch == batches - 1 else own):
+                total = 0.0
+                for later in range(_index(i), _index(size)):
+                    total += rows[place, later] * scaled[later]
+                whitened[contrast, place] = total
+                place += 1
+    return whitened
 
 
 @kernel(fastmath=VECTORISED)

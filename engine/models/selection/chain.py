@@ -2,17 +2,19 @@
 
 import numpy as np
 
+from ...arrays import Ints
 from ...settings.selection import SelectionSettings
-from .latent import latent_sums
+from .latent import latent_mean, margins, own_noise
 from .problem import Problem, starting_state
-from .subsets import MOVES, Ladder
+from .refit import approximate, margin_moments
+from .subsets import MOVES, MUTATION, Ladder
 from .sweep import Effort, Trace, run_sweeps
 
-# The stages of warm-up end at these sweeps, counted to 0.
-START, SETTLED, PACED, FROZEN = -250, -245, -180, -50
+# Warm-up counts up to sweep 0. The approximation is made afresh at the end of each of its stages.
+START, SETTLED, HEATED = -200, -195, -40
+STAGE_ENDS = (-180, -150, -100, HEATED)
 MOST_DRAWS = 1000
-FIRST_REFLECTIONS, MOST_REFLECTIONS = 6, 40
-IDLE_JUMP_RATE = 0.15  # for a predictor that never jumped in warm-up
+FIRST_REFLECTIONS, MOST_REFLECTIONS = 6, 30
 
 
 class Chain:
@@ -31,10 +33,11 @@ class Chain:
         self._state = state = starting_state(problem, included, batch_sd, len(temperatures))
         tally = np.zeros((len(MOVES), len(temperatures), 2), np.int64)
         self.ladder = Ladder(temperatures, settings.step, settings.swap_rate, settings.mutation_rate, tally)
-        # The first Z remembers no model, so collapsed moves alone soon shed what is not needed.
-        self._effort = Effort(
-            predictors, 0, np.zeros(predictors), np.zeros(predictors, np.int64), np.zeros(2, np.int64)
-        )
+        self._cold = self.ladder._replace(temperatures=temperatures[:1], tally=tally.copy())
+        # The first Z remembers no model, so the moves given it soon shed what is not needed.
+        self._effort = Effort(2 * predictors, 0, 0)
+        self._moments = [margin_moments(state.latent * 0, np.zeros(state.latent.shape[1]))]
+        self._approximation = approximate(problem, self._moments.pop())
         self._trace = Trace(
             np.empty((MOST_DRAWS, predictors), bool),
             np.empty(MOST_DRAWS),
@@ -48,43 +51,67 @@ class Chain:
     def draws(self) -> Trace:
         return Trace(*(values[: max(self.sweeps, 0) // self.thinning] for values in self._trace))
 
+    @property
+    def work_of_a_sweep(self) -> float:
+        """A rough count of arithmetic operations, at the usual size of the model."""
+        problem, (contrasts, rows) = self._problem, self._state.latent.shape
+        size = contrasts * (1 + self.draws.included.mean(axis=0) @ np.diff(problem.predictor_starts))
+        factor = size**3 * (1 / 3 + 7 / 3 * len(problem.gram) * (len(problem.gram) > 1))
+        passes = self._effort.rounds_without_latent * (1 + len(self.ladder.temperatures) / 2) + 5
+        return float(passes * (factor + 5e4) + (passes + self._effort.reflections) * rows * (4 * size + 200))
+
     def advance_to(self, sweeps: int) -> None:
+        while self.sweeps < min(sweeps, 0):
+            self._run(np.array([-1]))
+            self._tune()
         while self.sweeps < sweeps:
-            full = MOST_DRAWS * self.thinning
-            if self.sweeps == full:
+            if self.sweeps == MOST_DRAWS * self.thinning:
                 for values in self._trace:
                     values[: MOST_DRAWS // 2] = values[1::2]
                 self.thinning *= 2
-                continue
-            stop = min(end for end in (SETTLED, PACED, FROZEN, 0, full, sweeps) if end > self.sweeps)
-            numbers = np.arange(self.sweeps + 1, stop + 1)
-            places = np.where(numbers % self.thinning == 0, numbers // self.thinning - 1, -1)
-            ladder = self.ladder
-            if self.sweeps < FROZEN:
-                ladder = ladder._replace(temperatures=ladder.temperatures[:1])
-            run_sweeps(self._problem, self._state, ladder, self._effort, self._trace, places, self._rng)
-            self.sweeps = stop
-            self._tune()
+            numbers = np.arange(self.sweeps, min(sweeps, MOST_DRAWS * self.thinning)) + 1
+            self._run(np.where(numbers % self.thinning == 0, numbers // self.thinning - 1, -1))
 
     def skip_warm_up(self) -> None:
-        for end in (SETTLED, PACED, FROZEN, 0):
-            if self.sweeps < end:
-                self.sweeps = end
-                self._tune()
+        self.sweeps = max(self.sweeps, 0)
+
+    def _run(self, places: Ints) -> None:
+        ladder = (
+            self.ladder
+            if self.sweeps >= HEATED
+            else self.ladder._replace(temperatures=self._cold.temperatures)
+        )
+        ladders = (self._cold, ladder)
+        run_sweeps(
+            self._problem,
+            self._state,
+            self._approximation,
+            ladders,
+            self._effort,
+            self._trace,
+            places,
+            self._rng,
+        )
+        self.sweeps += len(places)
 
     def _tune(self) -> None:
-        effort, state = self._effort, self._state
+        problem, state, predictors = self._problem, self._state, self._state.included.shape[1]
+        if SETTLED < self.sweeps <= HEATED:
+            mean = latent_mean(problem, state)
+            self._moments.append(
+                margin_moments(margins(problem, mean), own_noise(problem, state, mean, self._rng))
+            )
         if self.sweeps == SETTLED:
-            self._effort = effort._replace(rounds=1, reflections=FIRST_REFLECTIONS)
-            effort.jump_rates[:] = 1
-        elif self.sweeps == PACED:
-            effort.jumps[:] = effort.bounces[:] = 0
-        elif self.sweeps == FROZEN:
-            # The rows that bounce are the spring that turns the coefficients back: fewer need a longer run.
-            bouncing = (effort.bounces[0] + 1) / (effort.bounces[1] * state.latent.shape[1] + 1)
-            self._effort = effort._replace(reflections=int(min(2 / np.sqrt(bouncing), MOST_REFLECTIONS)))
-            self._state = state._replace(frozen=latent_sums(self._problem, state))
+            self._effort = Effort(1, FIRST_REFLECTIONS, 0)
+        elif self.sweeps in STAGE_ENDS:
+            self._approximation = approximate(problem, np.mean(self._moments, axis=0))
+            self._moments.clear()
+            # Rows near a boundary are the spring that turns the coefficients back: fewer need a longer run.
+            stiffness = self._approximation.curvature.mean()
+            reflections = int(min(2 / np.sqrt(stiffness + 1e-9), MOST_REFLECTIONS))
+            undecided = self.ladder.tally[MUTATION, 0, 1] > 0 or self.sweeps != HEATED
+            self._effort = Effort(1, reflections, predictors if undecided else 1 + predictors // 8)
             state.included[1:], state.batch_sd[1:] = state.included[0], state.batch_sd[0]
+            self.ladder.tally[:] = 0
         elif self.sweeps == 0:
-            effort.jump_rates[effort.jumps == 0] = IDLE_JUMP_RATE
             self.ladder.tally[:] = 0

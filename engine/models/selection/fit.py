@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ..design import Covariate
 from ..diagnostics import Convergence
 from .predictors import Predictor
 
@@ -21,31 +22,44 @@ class Acceptance:
 
 
 @dataclass(frozen=True, eq=False)
-class SelectionFit:
-    """The posterior has `included`, `coefficient`, `intercept` and `covariate`, and with several
-    batches `batch_deviation` and `batch_variance`."""
+class Probit:
+    """All that prediction needs. A fold of validation has no more than this.
+
+    The posterior holds `included`, `coefficient`, `intercept` and `covariate_effect`, and with several
+    batches `batch_deviation` and `batch_variance`. Two terrains have one contrast; more have one each.
+    """
 
     posterior: dict[str, np.ndarray]  # (chain, draw, ...)
-    dimensions: dict[str, tuple[str, ...]]  # those after chain and draw
-    coordinates: dict[str, tuple[str, ...]]
-    convergence: Convergence
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]  # batches that cannot be told from a terrain
     terrains: tuple[str, ...]
     predictors: tuple[Predictor, ...]
-    inclusion: dict[str, float]  # by predictor, from more draws than the posterior keeps
-    subsets: tuple[tuple[tuple[str, ...], float], ...]  # the most visited, each with its share of visits
+    covariates: tuple[Covariate, ...]
+    strict: bool  # whether an unseen level of a covariate is refused
     batch_column: str | None
+    batches: tuple[str, ...]
     batch_counts: Ints  # (batches, terrains) training rows
-    batch_shares: Floats  # (batches, terrains) what the model has learnt of each batch's make-up
-    algorithm: str  # "single" or "evolutionary"
-    acceptance: Acceptance
-
-    @property
-    def batches(self) -> tuple[str, ...]:
-        return self.coordinates["batch"]
+    batch_shares: Floats  # (batches, terrains) what the intercepts have learnt of each batch's make-up
 
     def draws(self, name: str) -> np.ndarray:
         """All chains, end to end."""
         values = self.posterior[name]
         return values.reshape(values.shape[0] * values.shape[1], *values.shape[2:])
+
+    @property
+    def score_counts(self) -> list[int]:
+        return [predictor.basis.shape[1] for predictor in self.predictors]
+
+
+@dataclass(frozen=True, eq=False)
+class SelectionFit(Probit):
+    dimensions: dict[str, tuple[str, ...]]
+    coordinates: dict[str, tuple[str, ...]]
+    convergence: Convergence
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]  # batches that cannot be told from a terrain
+    inclusion: dict[str, float]  # by predictor, from more draws than the posterior keeps
+    subsets: tuple[tuple[tuple[str, ...], float], ...]  # the most visited, each with its share of visits
+    acceptance: Acceptance
+
+    @property
+    def algorithm(self) -> str:
+        return "evolutionary" if len(self.acceptance.temperatures) > 1 else "single"

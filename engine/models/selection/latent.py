@@ -10,20 +10,18 @@ from .algebra import (
     Factor,
     added,
     cross_products,
-    factorise,
     inner,
     linear_part,
     set_coefficients,
-    terms_of,
     whitened_mean,
 )
-from .problem import LatentSums, Problem, State
+from .problem import Problem, State, View
 
 TAIL_START = 0.3  # beyond this bound, exponential proposals are refused less often than normal ones
 
 
 @kernel()
-def latent_sums(problem: Problem, state: State) -> LatentSums:
+def latent_view(problem: Problem, state: State) -> View:
     first, second = added(state.latent, -1.0, state.spikes[0]), state.spikes[1]
     batches, contrasts, width = state.own.shape
     cross, squares, columns = np.zeros((2, batches, contrasts, width)), np.empty(3), np.arange(width)
@@ -31,7 +29,7 @@ def latent_sums(problem: Problem, state: State) -> LatentSums:
     if batches > 1:
         cross_products(problem, second, columns, cross[1])
     squares[0], squares[1], squares[2] = inner(first, first), inner(first, second), inner(second, second)
-    return LatentSums(cross, squares)
+    return View(problem.gram, cross, squares)
 
 
 @kernel()
@@ -40,28 +38,25 @@ def spike_part(state: State) -> Floats:
 
 
 @kernel()
-def draw_coefficients(
-    problem: Problem, state: State, sums: LatentSums, rng: Generator
-) -> tuple[Factor, Floats]:
-    """α, b₀ and every b_l at once. Returns the factor, and the draw in its whitened units."""
-    factor = factorise(problem.gram, terms_of(problem, state.included[0], state.batch_sd[0], np.bool_(True)))
-    whitened = whitened_mean(factor, added(sums.cross[0], -state.batch_sd[0], sums.cross[1]))
-    add_noise(whitened, rng)
-    state.shared.fill(0.0)
-    state.own.fill(0.0)
-    set_coefficients(factor, whitened, state.shared, state.own)
-    return factor, whitened
+def latent_mean(problem: Problem, state: State) -> Floats:
+    return added(linear_part(problem, state.shared, state.own), 1.0, spike_part(state))
 
 
 @kernel()
-def add_noise(whitened: Floats, rng: Generator) -> None:
-    for i in range(whitened.size):
-        whitened.flat[i] += rng.standard_normal()
+def draw_coefficients(state: State, factor: Factor, mean: Floats, rng: Generator) -> Floats:
+    """α, b₀ and every b_l at once. Returns the draw in whitened units."""
+    whitened = np.empty_like(mean)
+    for i in range(mean.size):
+        whitened.flat[i] = mean.flat[i] + rng.standard_normal()
+    state.shared.fill(0.0)
+    state.own.fill(0.0)
+    set_coefficients(factor, whitened, state.shared, state.own)
+    return whitened
 
 
 @kernel()
 def move_spikes(problem: Problem, state: State, rng: Generator) -> None:
-    """A Crank-Nicolson step, which keeps the prior. Z barely feels the spikes, so it is mostly a fresh draw."""
+    """A Crank-Nicolson step, which keeps the prior. Z barely feels the spikes, so it can be a long one."""
     prior, batch_sd = problem.prior, state.batch_sd[0]
     shared, own = np.zeros(state.shared.shape), np.zeros(state.own.shape)
     size = 0.0
@@ -92,16 +87,15 @@ def move_spikes(problem: Problem, state: State, rng: Generator) -> None:
 
 
 @kernel(fastmath=VECTORISED)
-def reflect(problem: Problem, state: State, factor: Factor, whitened: Floats, times: int) -> int:
-    """Mirror Z about its mean, then the coefficients about theirs, in turn. Returns how many rows bounced.
+def reflect(problem: Problem, state: State, factor: Factor, whitened: Floats, times: int) -> None:
+    """Mirror Z about its mean, then the coefficients about theirs, in turn.
 
     Each mirroring keeps the joint density, and a row that would change terrain stays put. Together they
     carry the coefficients in a line, where fresh draws would only shuffle (Adler's overrelaxation, 1981).
     """
     latent, spikes, cross = state.latent, spike_part(state), np.zeros(state.own.shape)
     columns, own = factor.terms.columns, factor.terms.own
-    columns = columns[max(own - 1, 0) :]  # the intercept, and then each other column once
-    stays, bounced = np.empty(latent.shape[1], np.bool_), 0
+    stays = np.empty(latent.shape[1], np.bool_)
     for _ in range(times):
         mean = added(linear_part(problem, state.shared, state.own), 1.0, spikes)
         mirrored = added(mean, 1.0, added(mean, -1.0, latent))
@@ -110,16 +104,15 @@ def reflect(problem: Problem, state: State, factor: Factor, whitened: Floats, ti
         for rival in range(len(ahead)):
             for i in range(len(stays)):
                 stays[i] |= ahead[rival, i] <= 0
-        for i in range(len(stays)):
-            bounced += stays[i]
         for contrast in range(len(latent)):
             for i in range(len(stays)):
                 latent[contrast, i] = latent[contrast, i] if stays[i] else mirrored[contrast, i]
-        cross_products(problem, added(latent, -1.0, spikes), columns, cross)
+        rest = added(latent, -1.0, spikes)
+        cross_products(problem, rest, columns[:1], cross)  # the intercept
+        cross_products(problem, rest, columns[own:], cross)
         centre = whitened_mean(factor, cross)
         whitened = added(centre, 1.0, added(centre, -1.0, whitened))
         set_coefficients(factor, whitened, state.shared, state.own)
-    return bounced
 
 
 @kernel(fastmath=VECTORISED)

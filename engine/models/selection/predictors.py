@@ -1,6 +1,6 @@
 """Channels or range windows as functional predictors, each summed up in a few scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,7 @@ from .rows import Rows
 WINDOWS_OF_LONE_CHANNEL = 6
 FEWEST_WINDOW_POINTS = 2
 FEWEST_SCORES, MOST_SCORES = 3, 10
+LEAST_VARIANCE = 0.1  # of a score
 SMOOTHING_COSINES = 48  # principal components are sought among curves this smooth
 ROUNDING = 1e-6  # of a curve's size: less variation than this is only float32's rounding
 
@@ -22,9 +23,9 @@ class Predictor:
     """One stretch of one channel."""
 
     name: str
-    channel: int  # place on the channel axis of the rows
+    channel: str
     start: int  # its first point on the grid
-    basis: Floats  # (points, scores), scaled so that each score has variance 1 within training batches
+    basis: Floats  # (points, scores), scaled so that all scores vary alike within training batches
     centres: Floats  # (batches, scores)
 
     @property
@@ -33,7 +34,10 @@ class Predictor:
 
     def scores(self, rows: Rows, batch: Ints) -> Floats:
         """About the centre of each row's batch, which is where a row without this channel is put."""
-        return np.nan_to_num(rows.curves[:, self.channel, self.points] @ self.basis - self.centres[batch])
+        if self.channel not in rows.channels:
+            return np.zeros((len(batch), self.basis.shape[1]))
+        curves = rows.curves[:, rows.channels.index(self.channel), self.points]
+        return np.nan_to_num(curves @ self.basis - self.centres[batch])
 
 
 def find_predictors(
@@ -52,8 +56,10 @@ def find_predictors(
         for name, (start, stop) in zip(names, pairwise(edges.tolist()), strict=True):
             basis, centres = _fit_basis(rows.curves[:, channel, start:stop], batch, count, settings.basis)
             prefix = f"{rows.channels[channel]}, " if pieces > 1 and channels > 1 else ""
-            predictors.append(Predictor(prefix + name, channel, start, basis, centres))
-    return tuple(predictors)
+            predictors.append(Predictor(prefix + name, rows.channels[channel], start, basis, centres))
+    # Many predictors share one unit of variance, or their prior would make every label all but certain.
+    sd = max(1 / len(predictors), LEAST_VARIANCE) ** 0.5
+    return tuple(replace(one, basis=sd * one.basis, centres=sd * one.centres) for one in predictors)
 
 
 def _window_names(curves: Curves, edges: Ints) -> list[str]:

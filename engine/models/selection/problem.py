@@ -16,8 +16,6 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...settings.selection import SelectionSettings
 
-WEIGHT_DECAY = 2  # a predictor's k-th score has the prior weight 1 / k²
-
 
 class Prior(NamedTuple):
     shared_sd: float  # σ₀
@@ -42,9 +40,14 @@ class Problem(NamedTuple):
     prior: Prior
 
 
-class LatentSums(NamedTuple):
-    """All that the collapsed posterior needs of Z. Less the spikes, Z is `first - σ_b * second`."""
+class View(NamedTuple):
+    """The data as a Gaussian likelihood, of `first - σ_b * second` so as to allow for the spikes.
 
+    Given Z it is exact, and the contrasts share one `gram`. Without Z it is an approximation, in which
+    the contrasts' columns stand side by side as those of a single contrast.
+    """
+
+    gram: Floats  # (batches, columns, columns)
     cross: Floats  # (2, batches, contrasts, columns): the design times first, and times second
     squares: Floats  # first·first, first·second, second·second
 
@@ -58,7 +61,12 @@ class State(NamedTuple):
     own: Floats  # (batches, contrasts, columns) the slabs of u_l, and the intercepts
     spikes: Floats  # (2, contrasts, rows) their part of Z is `spikes[0] + σ_b * spikes[1]`
     latent: Floats  # (contrasts, rows) Z
-    frozen: LatentSums  # of the fixed Z that the hot temperatures see
+    heights: Floats  # (temperatures,) the log likelihood that each sees, untempered; NaN until known
+
+
+def prior_weights(score_counts: list[int]) -> Floats:
+    """w: a predictor's k-th score has the weight 1 / k²."""
+    return np.concatenate([np.arange(1.0, count + 1) for count in score_counts]) ** -2
 
 
 def terrain_corners(terrains: int) -> Floats:
@@ -90,7 +98,7 @@ def make_problem(
     order = np.argsort(batch, kind="stable")
     design = np.column_stack([*scores, covariates, np.ones(len(batch))])[order].T.copy()
     batch_starts = np.append(0, np.cumsum(np.bincount(batch))).astype(np.int64)
-    ranks = np.concatenate([np.arange(1.0, part.shape[1] + 1) for part in scores])
+    widths = [part.shape[1] for part in scores]
     prior = Prior(
         shared_sd=settings.coefficient_variance**0.5,
         covariate_sd=settings.covariate_variance**0.5,
@@ -104,8 +112,8 @@ def make_problem(
         design,
         np.array([part @ part.T for part in np.split(design, batch_starts[1:-1], axis=1)]),
         batch_starts,
-        np.cumsum([0, *(part.shape[1] for part in scores)], dtype=np.int64),
-        ranks ** (-WEIGHT_DECAY / 2),
+        np.cumsum([0, *widths], dtype=np.int64),
+        np.sqrt(prior_weights(widths)),
         *terrain_faces(terrain[order], terrains),
         prior,
     )
@@ -121,5 +129,5 @@ def starting_state(problem: Problem, included: Bools, batch_sd: float, temperatu
         own=np.zeros((batches, contrasts, columns)),
         spikes=np.zeros((2, contrasts, rows)),
         latent=problem.faces.mean(axis=0),
-        frozen=LatentSums(np.zeros((2, batches, contrasts, columns)), np.zeros(3)),
+        heights=np.full(temperatures, np.nan),
     )

@@ -1,6 +1,7 @@
 """The rows of the selection model: each footprint's mean curves, with its batch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,10 @@ class Rows:
     batches: tuple[str, ...]  # of each row; empty text where it is not known
     channels: tuple[str, ...]
     observed: Bools  # (channels, points)
+
+    def take(self, keep: Bools) -> "Rows":
+        batches = tuple(compress(self.batches, keep))
+        return replace(self, curves=self.curves[keep], footprint=self.footprint[keep], batches=batches)
 
 
 def batch_column(footprints: FootprintTable, settings: Settings) -> str | None:

@@ -20,8 +20,9 @@ from .sweep import Trace
 FIRST_CHECK = 500  # sweeps
 PATIENCE = 2000  # sweeps that single chains have to agree, before "auto" turns to evolution
 RARE = 0.05  # an indicator or coefficient that varies less often has no ESS worth the name
+MOST_WORK = 4e11  # arithmetic for each chain, by default: a count, so that no result depends on the clock
 STRIDE_SECONDS = 0.1
-BRIEF_SWEEPS = 400
+BRIEF_SWEEPS = 256
 LIVE_DRAWS = 250
 
 
@@ -46,12 +47,12 @@ def run_chains(problem: Problem, settings: Settings, monitor: Monitor) -> Run:
 def run_briefly(problem: Problem, settings: Settings, monitor: Monitor) -> Trace:
     """One short chain on the calling thread: enough to predict from, though not to rank predictors."""
     chain = Chain(problem, settings.selection, False, settings.seed, 0)
-    _advance([chain], BRIEF_SWEEPS, 1, monitor, None)
+    _advance([chain], min(BRIEF_SWEEPS, settings.sampling.sweep_limit), 1, monitor, None)
     return _stacked([chain])
 
 
 def _converge(problem: Problem, settings: Settings, evolutionary: bool, monitor: Monitor) -> Run:
-    count, limit = settings.sampling.chains, settings.selection.sweep_limit
+    count, limit = settings.sampling.chains, settings.selection.sweep_limit or settings.sampling.sweep_limit
     chains = [
         Chain(problem, settings.selection, evolutionary, settings.seed, number) for number in range(count)
     ]
@@ -67,6 +68,8 @@ def _converge(problem: Problem, settings: Settings, evolutionary: bool, monitor:
             stopped=monitor.stopping,
             threads=settings.threads,
         )
+        if settings.selection.sweep_limit is None:
+            limit = min(limit, int(MOST_WORK / chains[0].work_of_a_sweep))
         gives_way = not evolutionary and _needs_evolution(convergence, settings)
         if convergence.converged or convergence.stopped or sweeps >= limit or gives_way:
             return Run(draws, convergence, _acceptance(chains))

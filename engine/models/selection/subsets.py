@@ -1,11 +1,12 @@
-"""Moves of τ and σ_b² on the collapsed posterior: Algorithm 1 at one temperature, Algorithm 2 at several.
+"""Moves of τ and σ_b² with the coefficients out of the way: Algorithm 1 at one temperature, 2 at several.
 
-The joint target, with Z* a fixed copy of Z that is taken during warm-up, is
+With θ = (τ, σ_b²), and m(θ) the evidence under a Gaussian approximation that warm-up fixes, the target is
 
-    p(Z, τ₁, σ₁² | labels) × ∏ over hot k of [p(Z* | τ_k, σ_k²) p(τ_k)]^(1 / T_k) p(σ_k²).
+    p(θ₁, coefficients, Z | labels) × ∏ over hot k of [m(θ_k) p(τ_k)]^(1 / T_k) p(σ_k²).
 
-The hot factors hold nothing that moves, so the cold chain's posterior is exact, whatever Z* is. Every
-proposal is symmetric (that of σ_b² on the log scale), so each is accepted by the ratio of this target.
+The hot factors hold nothing of the cold chain's, so its posterior is exact however poor the approximation.
+Every proposal is symmetric (that of σ_b² on the log scale), so each is accepted by the ratio of this target.
+The cold factor is taken either given Z, with the coefficients integrated out, or as in `refit`.
 """
 
 from typing import NamedTuple
@@ -15,10 +16,12 @@ from numpy.random import Generator
 
 from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
-from .algebra import copy_into, log_evidence
-from .problem import LatentSums, Prior, Problem, State
+from .algebra import collapse, copy_into, log_evidence
+from .problem import Prior, Problem, State, View
+from .refit import Pinned, refit
 
 VARIANCE, MUTATION, CROSSOVER, EXCHANGE = MOVES = range(4)
+FULL_ROUND_EVERY = 4  # the rounds between only mutate the cold τ, which is what mixes most slowly
 
 
 class Ladder(NamedTuple):
@@ -31,111 +34,141 @@ class Ladder(NamedTuple):
 
 @kernel()
 def move_subsets(
-    problem: Problem, state: State, sums: LatentSums, ladder: Ladder, rounds: int, rng: Generator
-) -> None:
-    """Each round is a step of every σ_b², mutation or crossover, and exchanges down the ladder."""
-    included, batch_sd, count = state.included, state.batch_sd, len(ladder.temperatures)
-    heights = np.empty(count)
-    for k in range(count):
-        heights[k] = _height(
-            problem, state.frozen if k else sums, included[k], batch_sd[k], ladder.temperatures[k]
-        )
-    proposed = np.empty_like(included)
-    for _ in range(rounds):
-        mutates = count == 1 or rng.random() < ladder.mutation_rate
-        for k in range(count):
-            seen, temperature = state.frozen if k else sums, ladder.temperatures[k]
-            if batch_sd[k] > 0:
-                sd = batch_sd[k] * np.exp(ladder.step * rng.standard_normal() / 2)
-                height = _height(problem, seen, included[k], sd, temperature)
-                prior_ratio = log_prior_of_sd(problem.prior, sd) - log_prior_of_sd(problem.prior, batch_sd[k])
-                if _accepts(height - heights[k] + prior_ratio, ladder.tally[VARIANCE, k], rng):
-                    batch_sd[k], heights[k] = sd, height
-            if mutates and _mutate(included[k], proposed[k], ladder.swap_rate, rng):
-                height = _height(problem, seen, proposed[k], batch_sd[k], temperature)
-                if _accepts(height - heights[k], ladder.tally[MUTATION, k], rng):
-                    heights[k] = height
-                    copy_into(proposed[k], included[k])
-        if not mutates:
+    problem: Problem,
+    state: State,
+    views: tuple[View, View],
+    pinned: Pinned,
+    ladder: Ladder,
+    rounds: int,
+    rng: Generator,
+) -> bool:
+    """`views` are the cold temperature's and the hot ones'. Returns whether the cold θ changed."""
+    included, batch_sd, temperatures = state.included, state.batch_sd, ladder.temperatures
+    began_with, began_at = included[0].copy(), batch_sd[0]
+    proposed, proposed_sd, proposed_heights = included.copy(), batch_sd.copy(), state.heights.copy()
+    for k in range(1, len(temperatures)):
+        if np.isnan(state.heights[k]):
+            state.heights[k] = _height(problem, state, views, pinned, k, included[k], batch_sd[k])
+    for move, first, second in _schedule(ladder, rounds, batch_sd[0] > 0, rng):
+        _propose(state, ladder, move, first, second, proposed, proposed_sd, rng)
+        if move == MUTATION and _same(proposed[first], included[first]):
+            continue
+        movers, gain = range(min(first, second), max(first, second) + 1, max(abs(first - second), 1)), 0.0
+        for k in movers:
+            if move == EXCHANGE and first > 0:  # hot temperatures see the same likelihood
+                proposed_heights[k] = state.heights[first + second - k]
+            elif proposed_sd[k] == batch_sd[k] and _same(proposed[k], included[k]):
+                proposed_heights[k] = state.heights[k]
+            else:
+                proposed_heights[k] = _height(problem, state, views, pinned, k, proposed[k], proposed_sd[k])
+            gain += _log_target(
+                problem.prior, proposed_heights[k], proposed[k], proposed_sd[k], temperatures[k]
+            )
+            gain -= _log_target(problem.prior, state.heights[k], included[k], batch_sd[k], temperatures[k])
+        accepted = np.log(rng.random()) < gain
+        ladder.tally[move, first, int(accepted)] += 1
+        if accepted:
+            for k in movers:
+                state.heights[k], batch_sd[k] = proposed_heights[k], proposed_sd[k]
+                copy_into(proposed[k], included[k])
+    return batch_sd[0] != began_at or not _same(began_with, included[0])
+
+
+@kernel()
+def _schedule(ladder: Ladder, rounds: int, batched: bool, rng: Generator) -> list[tuple[int, int, int]]:
+    """Each move, with its two temperatures. A full round is mutation or crossover, and then exchanges."""
+    moves = []
+    for number in range(rounds):
+        full = number % FULL_ROUND_EVERY == 0
+        count = len(ladder.temperatures) if full else 1
+        if count == 1 or rng.random() < ladder.mutation_rate:
+            for k in range(count):
+                if full and batched:
+                    moves.append((np.int64(VARIANCE), k, k))
+                moves.append((np.int64(MUTATION), k, k))
+        else:
             first = int(rng.random() * count)
-            second = (first + 1 + int(rng.random() * (count - 1))) % count
-            cut = 1 + int(rng.random() * (included.shape[1] - 1))
-            _trade(problem, state, sums, ladder, heights, (first, second), cut, rng)
+            moves.append((np.int64(CROSSOVER), first, (first + 1 + int(rng.random() * (count - 1))) % count))
         for k in range(count - 2, -1, -1):
-            _trade(problem, state, sums, ladder, heights, (k, k + 1), np.int64(0), rng)
+            moves.append((np.int64(EXCHANGE), k, k + 1))
+    return moves
 
 
 @kernel()
-def log_prior_of_sd(prior: Prior, batch_sd: float) -> float:
-    """The inverse-gamma prior, as a density of log σ_b²."""
-    return -2 * prior.batch_shape * np.log(batch_sd) - prior.batch_scale / batch_sd**2
+def _propose(
+    state: State,
+    ladder: Ladder,
+    move: int,
+    first: int,
+    second: int,
+    included: Bools,
+    batch_sd: Floats,
+    rng: Generator,
+) -> None:
+    for k in (first, second):
+        batch_sd[k] = state.batch_sd[first + second - k if move == EXCHANGE else k]
+        copy_into(state.included[k], included[k])
+    if move == VARIANCE:
+        batch_sd[first] *= np.exp(ladder.step * rng.standard_normal() / 2)
+    elif move == MUTATION:
+        _mutate(included[first], ladder.swap_rate, rng)
+    else:
+        count = included.shape[1]
+        cut = 0 if move == EXCHANGE else 1 + int(rng.random() * (count - 1))
+        for j in range(cut, count):
+            included[first, j], included[second, j] = included[second, j], included[first, j]
 
 
 @kernel()
-def _height(
-    problem: Problem, sums: LatentSums, included: Bools, batch_sd: float, temperature: float
-) -> float:
-    """One temperature's factor of the log target, without the prior of σ_b²."""
-    total = log_evidence(problem, sums, included, batch_sd)
-    for is_in in included:
-        total += is_in * problem.prior.log_odds
-    return total / temperature
-
-
-@kernel()
-def _mutate(included: Bools, proposed: Bools, swap_rate: float, rng: Generator) -> bool:
-    """Flip one predictor, or swap one that is in for one that is out. False if there is none to swap."""
-    copy_into(included, proposed)
-    count = len(included)
-    first = int(rng.random() * count)
-    proposed[first] = not included[first]
+def _mutate(included: Bools, swap_rate: float, rng: Generator) -> None:
+    """Flip one predictor, or swap one that is in for one that is out, if there is such a pair."""
+    first = int(rng.random() * len(included))
     if rng.random() >= swap_rate:
-        return True
+        included[first] = not included[first]
+        return
     unlike = 0
     for is_in in included:
         unlike += is_in != included[first]
     chosen = int(rng.random() * unlike)
-    for second in range(count):
+    for second in range(len(included)):
         chosen -= included[second] != included[first]
         if chosen < 0:
-            proposed[second] = included[first]
-            return True
-    return False
+            included[first], included[second] = included[second], included[first]
+            return
 
 
 @kernel()
-def _trade(
+def _height(
     problem: Problem,
     state: State,
-    sums: LatentSums,
-    ladder: Ladder,
-    heights: Floats,
-    pair: tuple[int, int],
-    cut: int,
-    rng: Generator,
-) -> None:
-    """Two temperatures trade their τ from `cut` on: a crossover or, from 0, an exchange."""
-    traded, new_heights, gain = np.empty((2, state.included.shape[1]), np.bool_), np.empty(2), 0.0
-    for side in range(2):
-        k, changed = pair[side], False
-        for predictor in range(traded.shape[1]):
-            traded[side, predictor] = state.included[k if predictor < cut else pair[1 - side], predictor]
-            changed |= traded[side, predictor] != state.included[k, predictor]
-        new_heights[side] = heights[k]
-        if changed:
-            seen = state.frozen if k else sums
-            new_heights[side] = _height(
-                problem, seen, traded[side], state.batch_sd[k], ladder.temperatures[k]
-            )
-        gain += new_heights[side] - heights[k]
-    if _accepts(gain, ladder.tally[CROSSOVER if cut else EXCHANGE, pair[0]], rng):
-        for side in range(2):
-            heights[pair[side]] = new_heights[side]
-            copy_into(traded[side], state.included[pair[side]])
+    views: tuple[View, View],
+    pinned: Pinned,
+    k: int,
+    included: Bools,
+    batch_sd: float,
+) -> float:
+    """The log likelihood of θ that temperature k sees."""
+    view = views[1] if k else views[0]
+    if k == 0 and len(pinned.offsets):
+        shared, own = np.empty_like(state.shared), np.empty_like(state.own)
+        return refit(problem, state, view, pinned, included, batch_sd, shared, own)
+    factor, mean = collapse(problem, view, included, batch_sd)
+    return log_evidence(view, factor, mean, batch_sd)
 
 
 @kernel()
-def _accepts(log_ratio: float, tally: Ints, rng: Generator) -> bool:
-    accepted = np.log(rng.random()) < log_ratio
-    tally[int(accepted)] += 1
-    return accepted
+def _log_target(prior: Prior, height: float, included: Bools, batch_sd: float, temperature: float) -> float:
+    """One temperature's factor, as a density of log σ_b²."""
+    for is_in in included:
+        height += is_in * prior.log_odds
+    if batch_sd == 0:
+        return height / temperature
+    return height / temperature - 2 * prior.batch_shape * np.log(batch_sd) - prior.batch_scale / batch_sd**2
+
+
+@kernel()
+def _same(left: Bools, right: Bools) -> bool:
+    differences = 0
+    for j in range(len(left)):
+        differences += left[j] != right[j]
+    return differences == 0

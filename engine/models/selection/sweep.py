@@ -7,21 +7,19 @@ from numpy.random import Generator
 
 from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
-from .algebra import Factor, added, copy_into, linear_part
-from .jumps import add_or_drop, expand, stretch_batches
-from .latent import draw_coefficients, draw_latent, latent_sums, move_spikes, own_noise, reflect, spike_part
-from .problem import Problem, State
+from .algebra import Factor, collapse, copy_into, log_evidence
+from .latent import draw_coefficients, draw_latent, latent_mean, latent_view, move_spikes, own_noise, reflect
+from .problem import Problem, State, View
+from .refit import Approximation, Pinned, pin, refit, view_given_noise
 from .subsets import Ladder, move_subsets
 
 
 class Effort(NamedTuple):
-    """How much of each move a sweep makes. Warm-up sets it from the counts, and then it is fixed."""
+    """How much of each move a sweep makes. Warm-up sets it, and then it is fixed."""
 
-    rounds: int  # of collapsed moves
+    rounds_given_latent: int
     reflections: int  # on average
-    jump_rates: Floats  # (predictors,) the chance that a jump is tried
-    jumps: Ints  # (predictors,) a count of those accepted
-    bounces: Ints  # a count of the rows that bounced, and of the reflections
+    rounds_without_latent: int
 
 
 class Trace(NamedTuple):
@@ -35,26 +33,43 @@ class Trace(NamedTuple):
 
 @kernel()
 def run_sweeps(
-    problem: Problem, state: State, ladder: Ladder, effort: Effort, trace: Trace, places: Ints, rng: Generator
+    problem: Problem,
+    state: State,
+    approximation: Approximation,
+    ladders: tuple[Ladder, Ladder],
+    effort: Effort,
+    trace: Trace,
+    places: Ints,
+    rng: Generator,
 ) -> None:
-    """One sweep for each of `places`, which says where in the trace it is kept, or is negative."""
-    for place in places:
-        factor, whitened = move_given_latent(problem, state, ladder, effort.rounds, rng)
-        reflections = int(effort.reflections * (0.5 + rng.random()) + 0.5)  # a fixed number could resonate
-        effort.bounces[0] += reflect(problem, state, factor, whitened, reflections)
-        effort.bounces[1] += reflections
+    """One sweep for each of `places`, which says where in the trace it is kept, or is negative.
 
-        mean = added(linear_part(problem, state.shared, state.own), 1.0, spike_part(state))
-        noise = own_noise(problem, state, mean, rng)
-        here = expand(problem, mean, noise)
-        for predictor in range(len(effort.jump_rates)):
-            if rng.random() < effort.jump_rates[predictor]:
-                was_in = state.included[0, predictor]
-                here = add_or_drop(problem, state, predictor, here, noise, rng)
-                effort.jumps[predictor] += state.included[0, predictor] != was_in
-        if state.batch_sd[0] > 0:
-            here = stretch_batches(problem, state, here, noise, ladder.step, rng)
-        draw_latent(problem, state, here.mean, noise, rng)
+    The ladders are for the moves given Z and for those without it.
+    """
+    for place in places:
+        hot = approximation.gaussian
+        factor, whitened = move_given_latent(problem, state, hot, ladders[0], effort.rounds_given_latent, rng)
+        reflections = int(effort.reflections * (0.5 + rng.random()) + 0.5)  # a fixed number could resonate
+        reflect(problem, state, factor, whitened, reflections)
+
+        noise = own_noise(problem, state, latent_mean(problem, state), rng)
+        if effort.rounds_without_latent:
+            view = view_given_noise(problem, approximation, noise)
+            pinned, state.heights[0] = pin(problem, state, view, noise, rng)
+            if move_subsets(
+                problem, state, (view, hot), pinned, ladders[1], effort.rounds_without_latent, rng
+            ):
+                refit(
+                    problem,
+                    state,
+                    view,
+                    pinned,
+                    state.included[0],
+                    state.batch_sd[0],
+                    state.shared,
+                    state.own,
+                )
+        draw_latent(problem, state, latent_mean(problem, state), noise, rng)
 
         if place >= 0:
             trace.batch_sd[place] = state.batch_sd[0]
@@ -65,11 +80,14 @@ def run_sweeps(
 
 @kernel()
 def move_given_latent(
-    problem: Problem, state: State, ladder: Ladder, rounds: int, rng: Generator
+    problem: Problem, state: State, hot: View, ladder: Ladder, rounds: int, rng: Generator
 ) -> tuple[Factor, Floats]:
-    """The paper's steps for σ_b², τ and the coefficients. Returns what `draw_coefficients` does."""
-    sums = latent_sums(problem, state)
-    move_subsets(problem, state, sums, ladder, rounds, rng)
-    drawn = draw_coefficients(problem, state, sums, rng)
+    """The paper's steps for σ_b², τ and the coefficients. Returns the factor and the whitened draw."""
+    view = latent_view(problem, state)
+    factor, mean = collapse(problem, view, state.included[0], state.batch_sd[0])
+    state.heights[0] = log_evidence(view, factor, mean, state.batch_sd[0])
+    if move_subsets(problem, state, (view, hot), Pinned(np.empty(0), np.empty(0)), ladder, rounds, rng):
+        factor, mean = collapse(problem, view, state.included[0], state.batch_sd[0])
+    whitened = draw_coefficients(state, factor, mean, rng)
     move_spikes(problem, state, rng)
-    return drawn
+    return factor, whitened
