@@ -8,14 +8,14 @@ from ..settings.reading import ReadingSettings
 from .account import Account
 from .grid import Grid, Row
 from .names import IDENTITIES, bare, one_spelling, standard_names, tidy, value_text
-from .numbers import Cell, Spelling, is_missing, is_number, plain
+from .numbers import SIMPLE, Cell, Spelling, is_missing, is_number, plain
 
 HEADER_WITHIN = 60  # rows, for titles and notes above it
 KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how exports make Excel keep leading zeros
 DEGREES = {"latitude": (90, "N", "S"), "longitude": (180, "E", "W")}
 ANGLE = re.compile(
     r"""([NSEW+-]?) \ ? (\d+(?:\.\d+)?)
-    (?: [°º:d\ ] \ ? (?: (\d+(?:\.\d+)?) (?: ['′’:m\ ] \ ? (?: (\d+(?:\.\d+)?) ["″”'’]{0,2} )? )? )? )?
+    (?: [°º:D\ ] \ ? (?: (\d+(?:\.\d+)?) (?: ['′’:M\ ] \ ? (?: (\d+(?:\.\d+)?) ["″”'’]{0,2} )? )? )? )?
     \ ? ([NSEW]?)""",
     re.VERBOSE,
 )
@@ -102,7 +102,10 @@ def _degrees(name: str, text: str, line: int, account: Account) -> str:
     if is_missing(text):
         return ""
     most, positive, negative = DEGREES[name]
-    found = ANGLE.fullmatch(plain(text).replace(",", ".").upper().replace("D", "d").replace("M", "m"))
+    spelled = plain(text).replace(",", ".")
+    if SIMPLE.fullmatch(spelled) and abs(float(spelled)) <= most:
+        return f"{float(spelled):.12g}"
+    found = ANGLE.fullmatch(spelled.upper())
     if found and (side := found[1] + found[5]) in ("", "+", "-", positive, negative):
         degrees, minutes, seconds = (float(part or 0) for part in found.group(2, 3, 4))
         angle = degrees + minutes / 60 + seconds / 3600

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
@@ -43,7 +44,19 @@ def gather_footprints(pieces: list[Piece], account: Account) -> tuple[Footprint,
         )
         for name, gathering in zip(_unique_names(gatherings, account), gatherings, strict=True)
     ]
+    _note_similar_labels({footprint.label for footprint in footprints if footprint.label}, account)
     return tuple(sorted(footprints, key=lambda footprint: footprint.name))
+
+
+def _note_similar_labels(labels: set[str], account: Account) -> None:
+    alike = defaultdict(list)
+    for label in sorted(labels):
+        alike[re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", label)).casefold()].append(f"'{label}'")
+    for letters, spellings in alike.items():
+        if letters and len(spellings) > 1:
+            account.note(
+                f"{' and '.join(spellings)} are separate terrains. If they are one, spell them alike."
+            )
 
 
 def _names(scope: tuple[str, ...], name: str) -> list[str]:

@@ -96,11 +96,11 @@ def sample_axis(headings: list[Heading]) -> tuple[Floats | None, Ints | None]:
     numbers, order = _numbers(headings), None
     if numbers is None:
         return None, None
-    if not is_axis(numbers):
+    if not (np.diff(numbers) > 0).all():
         order = np.argsort(numbers, kind="stable")
-        numbers = numbers[order]
-        if not is_axis(numbers) or not is_even(numbers):
+        if not is_axis(numbers) and not (is_axis(numbers[order]) and is_even(numbers[order])):
             return None, None
+        numbers = numbers[order]
     prefix, suffix = headings[0].pattern
     merely_counts = prefix and not suffix and numbers[0] < 100 and (np.diff(numbers) == 1).all()
     return None if merely_counts else numbers, order

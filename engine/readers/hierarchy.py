@@ -92,7 +92,7 @@ def _label_level(pieces: list[Piece], terrains: tuple[str, ...] | None) -> int |
 
 
 def _check_outer_folders(pieces: list[Piece], account: Account) -> None:
-    """site/grass/01.wav would pass for terrain/footprint/ping, but for its many long files and plain names."""
+    """site/grass/01.wav would pass for terrain/footprint/ping, but for its long files and plain names."""
     if any(piece.row_place and len(piece.place) > 1 for piece in pieces):
         account.note("the sheet has no 'label' column, so the folders name the terrains.")
     nested = [
@@ -105,8 +105,8 @@ def _check_outer_folders(pieces: list[Piece], account: Account) -> None:
     if sizes and all(size >= FEWEST_FOOTPRINTS and not re.search(r"\d", at[1]) for at, size in sizes.items()):
         outer, inner, _ = nested[0].place
         text = (
-            f"in {outer}/{inner}, is '{outer}' the terrain and '{inner}' one footprint ('terrain/footprint'), "
-            f"or is '{inner}' the terrain ('ignore/terrain', or 'site/terrain')?"
+            f"in {outer}/{inner}, is '{outer}' the terrain and '{inner}' one footprint "
+            f"('terrain/footprint'), or is '{inner}' the terrain ('ignore/terrain' or 'site/terrain')?"
         )
         choices = ("terrain/footprint", "ignore/terrain", "site/terrain")
         raise AmbiguousInput(Question(text, "folders", choices, _listing(nested)))

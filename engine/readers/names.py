@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from ..settings.reading import ReadingSettings
 from .account import Account
 
-INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), *map(ord, "\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff")])
 UNIT = re.compile(r"[(\[].*")
 
 # Each standard column's headings without spaces or punctuation, the most telling first.

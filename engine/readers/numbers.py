@@ -16,14 +16,20 @@ Cell = str | float  # a workbook's numbers arrive as numbers
 MARKS = {"point": ".", "comma": ","}
 MISSING = {"", "na", "n/a", "n.a.", "nan", "none", "null", "-", "--", "–", "—", "?", "."}
 MISSING |= {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!"}
-SIMPLE = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+SIMPLE = re.compile(r"[+-]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’.,])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 MEASUREMENT = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)  # not 007
+ACCOUNTANTS_MINUS = re.compile(r"\((\d[\d.,]*)\)|(\d[\d.,]*)-")
+ORDINARY = {ord("−"): ord("-"), **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}}
 TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 
 
 def plain(cell: str) -> str:
-    return tidy(cell).replace("−", "-")
+    """With ordinary digits and minus signs, where a keyboard or a cell's format gave others."""
+    text = tidy(cell).translate(ORDINARY)
+    if text.endswith((")", "-")) and (negative := ACCOUNTANTS_MINUS.fullmatch(text)):
+        return f"-{negative[1] or negative[2]}"
+    return text
 
 
 def is_number(cell: Cell) -> bool:

@@ -35,7 +35,8 @@ def read_table_file(path: Path, settings: ReadingSettings, account: Account, mon
         raise NotEchoes(
             "a field sheet, not echoes. Give it as the sheet (--sheet), with the recordings as data."
         )
-    if header is not None and len(places) >= FEWEST_SAMPLES and _names_rows(grid, header):
+    has_samples = len(places) >= FEWEST_SAMPLES or header == len(grid.head) - 1
+    if header is not None and has_samples and _names_rows(grid, header):
         return read_echo_table(grid, header, True, settings, account, monitor)
     start = _body_start(grid, places)
     if start is None:
@@ -87,6 +88,10 @@ def _body_start(grid: Grid, places: list[int]) -> int | None:
         return is_number(cells[0]) and len(row.cells) > inspected[-1] and all(map(_is_sample, cells))
 
     start = next((place for place, row in enumerate(grid.head) if is_body(row)), None)
+    while start and all(
+        _is_sample(cell) and cell != "" for cell in map(grid.head[start - 1].cell, inspected)
+    ):
+        start -= 1  # the samples begin with a gap
     if start is None or len(places) >= FEWEST_SAMPLES:
         return start
     body = grid.head[start:]

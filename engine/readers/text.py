@@ -15,7 +15,7 @@ from .account import Account, NotEchoes, decoding
 from .grid import Grid
 from .limits import MOST_TEXT_BYTES, check_size
 from .names import standard_names
-from .numbers import MARKS, Cell, is_number
+from .numbers import MARKS, SIMPLE, Cell, is_number
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab", ".asc", ".lvm")
 SPACES = " "
@@ -23,6 +23,8 @@ SEPARATORS = ("\t", ";", "|", ",", SPACES)
 LINES_INSPECTED, CHARACTERS_INSPECTED = 200, 400
 STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 PAIR_OR_DECIMAL = re.compile(r"[+-]?(\d+),(\d+)\s*")
+NOT_ONLY_SPACES = re.compile(r"[\t;|]|, | ,")
+KEY_HEADINGS = {"file", "label", "footprint"}
 
 
 def read_text(path: Path, settings: ReadingSettings, account: Account) -> Grid:
@@ -84,32 +86,35 @@ def _split(
 
 def _separator(lines: list[str], settings: ReadingSettings) -> str:
     """The one that reveals known headings, else the most numbers, else the most even rows."""
-    if lines and all(PAIR_OR_DECIMAL.fullmatch(line) for line in lines):
-        return "," if _are_pairs(lines, settings) else ";"
     text = "".join(lines)
     present = [separator for separator in SEPARATORS if separator in text]
-    if "," in present:
-        present.append(";")  # one column with decimal commas
+    if (
+        SPACES in present
+        and sum(bool(NOT_ONLY_SPACES.search(line)) for line in lines[-9:]) > len(lines[-9:]) / 2
+    ):
+        present.remove(SPACES)
+    body = lines[len(lines) // 2 :]
+    if any("," in line for line in body) and all(
+        SIMPLE.fullmatch(line.strip()) for line in body
+    ):  # perhaps one column, with decimal commas
+        heading = next((line for line in reversed(lines) if not is_number(line)), "")
+        return "," if "," in heading or _are_pairs(body, settings) else ";"
     if len(present) < 2:
         return present[0] if present else ","
-    sample = lines[:30] + lines[30:][-10:]
+    return max(present, key=lambda separator: _merit(lines[:30] + lines[30:][-10:], separator, settings))
 
-    def merit(separator: str) -> tuple[int, int, int]:
-        rows = [[str(cell) for cell in cells] for line in sample for _, cells in _split([line], separator)]
-        rows = [row for row in rows if row]
-        wide = [row for row in rows if len(row) > 1]
-        headers = [row for row in wide if not is_number(row[0])][:8]
-        known = [len({"file", "label", "footprint"} & {*standard_names(row, settings)}) for row in headers]
-        # Spaces also split titles and file names, so they must do better than that.
-        fewest = 2 if separator == SPACES else 1
-        digits = sum(len(cell.strip()) for row in rows for cell in row if is_number(cell))
-        is_numeric = 2 * digits > sum(len(cell.strip()) for row in rows[-5:] for cell in row) * len(rows) / 5
-        even = max(Counter(map(len, wide)).values(), default=0) if separator != SPACES else 0
-        return max((n for n in known if n >= fewest), default=0), digits * is_numeric, even
 
-    best = max(present, key=merit)
-    has_heading = len(lines) > 1 and "," in lines[0] and not is_number(lines[0])
-    return "," if best == ";" and ";" not in text and has_heading else best
+def _merit(lines: list[str], separator: str, settings: ReadingSettings) -> tuple[int, int, int]:
+    rows = [[str(cell) for cell in cells] for line in lines for _, cells in _split([line], separator)]
+    wide = [row for row in rows if len(row) > 1]
+    headers = [row for row in wide if not is_number(row[0])][:8]
+    known = max((len(KEY_HEADINGS.intersection(standard_names(row, settings))) for row in headers), default=0)
+    digits = sum(len(cell.strip()) for row in rows for cell in row if is_number(cell))
+    last = [cell.strip() for row in rows[-5:] for cell in row]
+    is_numeric = 2 * sum(len(cell) for cell in last if is_number(cell)) > sum(map(len, last))
+    if separator == SPACES:  # which also splits titles and file names
+        return known * (known > 1), digits * is_numeric, 0
+    return known, digits * is_numeric, max(Counter(map(len, wide)).values(), default=0)
 
 
 def _are_pairs(lines: list[str], settings: ReadingSettings) -> bool:
@@ -117,7 +122,11 @@ def _are_pairs(lines: list[str], settings: ReadingSettings) -> bool:
     if settings.decimal:
         return settings.decimal == "point"
     pairs = [found.groups() for line in lines if (found := PAIR_OR_DECIMAL.fullmatch(line))]
-    if any(re.match(r"0\d", after) for _, after in pairs) or all(before == "0" for before, _ in pairs):
+    if (
+        len(pairs) < len(lines)
+        or any(re.match(r"0\d", after) for _, after in pairs)
+        or all(before == "0" for before, _ in pairs)
+    ):
         return False
     if all(float(later) > float(earlier) for (earlier, _), (later, _) in pairwise(pairs)):
         return True

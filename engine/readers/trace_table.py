@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..progress import Monitor
 from ..settings.reading import ReadingSettings
 from .account import Account
-from .block import read_traces
+from .block import AXIS_TITLE, read_traces
 from .columns import RATE_UNITS, cell_text
 from .echoes import Echoes
 from .grid import Grid, Row
@@ -51,6 +51,8 @@ def read_trace_table(
     header = [row for row in above[-3:] if _is_heading(row, places)]
     titles = [cell_text(header[0].cell(place)) if header else "" for place in places]
     units = [_seconds(" ".join(cell_text(row.cell(place)) for row in header)) for place in places]
+    order = sorted(range(len(places)), key=lambda column: not AXIS_TITLE.match(titles[column]))  # time first
+    places, titles, units = [places[n] for n in order], [titles[n] for n in order], [units[n] for n in order]
     values = _read_values(grid, start, places, spelling, account, monitor)
     echoes = read_traces(values, titles, units, settings, account)
     if stated := _stated_rate(above, spelling):
