@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .lane_maths import exp, log, uniform
+from .lane_maths import exp, log, log_logistic_density, logistic, uniform
 from .lanes import Column, Lanes, column, inlined, where
 
 # A logistic proposal of this scale is a little wider than a target of standard deviation 1.
@@ -31,6 +31,13 @@ def stride(random: Column) -> Lanes:
     """A random-walk step for a target of standard deviation 1. It is never tiny, as that would waste it."""
     signed = 5 * uniform(random) - 2.5
     return signed + where(signed < 0, -0.8, 0.8)
+
+
+@inlined
+def fresh_proposal(old: Lanes, centre: Lanes, spread: Lanes, random: Column) -> tuple[Lanes, Lanes]:
+    """A value that does not depend on the old one, and the log of its Hastings correction."""
+    scale, noise = LOGISTIC_SCALE * spread, logistic(random)
+    return centre + scale * noise, log_logistic_density((old - centre) / scale) - log_logistic_density(noise)
 
 
 @inlined

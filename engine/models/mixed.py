@@ -19,6 +19,7 @@ from .live import LiveView, plain_name
 from .mixed_fit import MixedFit
 from .priors import shrunk
 from .problem import Problem, pose
+from .robust.sampler import RobustSampler
 from .run import Run, Sampler, SamplerState
 
 ROUND_SECONDS = 0.15  # between looks at the user's wishes
@@ -80,7 +81,7 @@ def sample(
 
 
 def make_sampler(problem: Problem) -> Sampler:
-    kind = GaussianSampler
+    kind = RobustSampler if problem.settings.model.family == "robust" else GaussianSampler
     return kind(problem.layout, problem.values, problem.estimates, problem.priors)
 
 
@@ -116,6 +117,8 @@ def _judged_fit(problem: Problem, run: Run, monitor: Monitor, stopped: bool) -> 
     monitor.report(Progress("Checking convergence"))
     draws = run.draws()
     posterior = problem.posterior(from_blocks(draws["parameters"], problem.basis.size))
+    if "levels" in draws:
+        posterior |= problem.level_posterior(draws["levels"][:, :, 0])
     return problem.fit(posterior, _judge(problem, posterior, run.sweeps, stopped))
 
 

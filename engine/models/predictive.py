@@ -8,6 +8,7 @@ from ..signal.curves import Curves
 from ..threads import parallel_map
 from .gaussian import integrals as gaussian
 from .mixed_fit import MixedFit
+from .robust import integrals as robust
 
 DRAWS = {"gaussian": 32, "robust": 8}
 
@@ -40,7 +41,7 @@ def log_predictive_by_coefficient(
     slopes = fit.effects(draws)[:, len(fit.design.mean_names) :]
     covariates = fit.design.covariate_matrix(curves.footprints).astype(np.float32)
     variances = {name: fit.variances(name, draws) for name in fit.components}
-    log_density = gaussian.log_density
+    log_density = robust.log_density if fit.family == "robust" else gaussian.log_density
     starts = np.searchsorted(curves.footprint, np.arange(len(curves.footprints) + 1))
 
     def score(footprint: int) -> Floats:

@@ -14,6 +14,7 @@ from .wavelets import Basis
 EM_ROUNDS = 40
 CERTAIN = 80.0  # log odds
 UNSHRUNK_SLAB = 1000  # times the effect's squared size
+WEAKEST_LEVEL_PRIOR = 0.5  # a level where nothing is included has only its prior to go by
 BORROWED_SPREAD = 0.2  # of the log of a variance that its terrain has no replicates for
 
 
@@ -74,13 +75,14 @@ def choose_priors(
     size = np.sqrt(estimates.effects**2 + estimates.effect_doubt) * unit
     weight = chance + 1e-6
     slab_scale = (unit_means((weight * size).T, basis.level) / unit_means(weight.T, basis.level)).T
-    concentration = (1e4 if model.inclusion else model.prior_strength) / np.minimum(rate, 1 - rate)
+    strength = max(model.prior_strength, WEAKEST_LEVEL_PRIOR)
+    concentration = (1e4 if model.inclusion else strength) / np.minimum(rate, 1 - rate)
     levels = LevelPriors(
         np.where(unshrunk, -1, basis.level),
         unit,
         concentration * rate,
         concentration * (1 - rate),
-        VariancePrior.inverse_gamma(2 * slab_scale**2, model.prior_strength),
+        VariancePrior.inverse_gamma(2 * slab_scale**2, strength),
     )
     if published:
         variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)

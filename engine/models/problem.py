@@ -46,6 +46,14 @@ class Problem:
             posterior[f"{name}_variance"] = variances
         return posterior
 
+    def level_posterior(self, shared: Floats) -> dict[str, Floats]:
+        """From (chain, draw, log odds and log slab variance of each effect, level)."""
+        shared = shared[..., : self.basis.levels + 1].astype(float)
+        return {
+            "inclusion_rate": 0.5 + 0.5 * np.tanh(shared[:, :, ::2] / 2),
+            "slab_variance": np.exp(shared[:, :, 1::2]) * self.unit.max() ** 2,
+        }
+
     def fit(self, posterior: dict[str, Floats], convergence: Convergence) -> MixedFit:
         axes = {
             "effects": ("effect", "coefficient"),
@@ -81,7 +89,7 @@ def pose(curves: Curves, settings: Settings, strict: bool = True) -> Problem:
     basis = choose_basis(len(curves.x), settings)
     values, unit = _standardised(basis.transform(curves))
     estimates = find_estimates(layout, values, settings.model.family)
-    priors = choose_priors(layout, estimates, basis, unit, settings)
+    priors = choose_priors(layout, estimates, basis, unit / unit.max(), settings)
     return Problem(
         settings, design, basis, layout, curves.observed, curves.x, values, unit, estimates, priors
     )

@@ -5,13 +5,13 @@ import numpy as np
 from ...arrays import Floats
 from ...compiled import kernel
 from ..estimates import Estimates, cell_moments
-from ..lane_maths import exp, log, log_logistic_density, logistic, normal, random_states
+from ..lane_maths import exp, log, logistic, normal, random_states
 from ..lanes import Column, any_lane, column, inlined, lanes, sqrt, to_blocks, where
 from ..layout import Layout
 from ..metropolis import (
-    LOGISTIC_SCALE,
     Stretch,
     accepts,
+    fresh_proposal,
     interleaved,
     learn,
     log_variance_prior,
@@ -145,9 +145,7 @@ def _draw_variances(
         if walk:
             new, gain = old + spread * stride(random), lanes(0)
         else:
-            scale, noise = LOGISTIC_SCALE * spread, logistic(random)
-            new = centre + scale * noise
-            gain = log_logistic_density((old - centre) / scale) - log_logistic_density(noise)
+            new, gain = fresh_proposal(old, centre, spread, random)
         gain += log_variance_prior(prior, slot, new) - log_variance_prior(prior, slot, old)
         gain += within_gain(pooled, work, slot, old, new - old)
         before = work.variance[slot]

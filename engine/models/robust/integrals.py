@@ -1,0 +1,146 @@
+"""The robust density of one new footprint (the supplement's section 3).
+
+Over the innermost random effect the integrand is piecewise exponential, so that integral is exact. Any outer
+effects add up to one shift of the whole footprint, which is integrated by Gauss-Legendre quadrature.
+"""
+
+import math
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...compiled import kernel
+from ..lane_maths import exp, log
+from ..lanes import WIDTH, Column, Lanes, aligned, column, inlined, lanes, maximum, minimum, to_blocks, where
+
+NODES = 8  # on each side of each place where the integrand may bend sharply
+TAIL = 14.0  # the fall in log density at which a tail is cut off
+ABSENT = 1e6  # the rate of an effect that is always zero
+LOG_2 = math.log(2)
+
+_nodes, _weights = np.polynomial.legendre.leggauss(NODES)
+RULE = np.array([(_nodes + 1) / 2, _weights / 2], np.float32)  # on 0 to 1
+
+
+def log_density(cells: list[Floats], expected: Floats, variances: dict[str, Floats]) -> Floats:
+    """(draws, terrains, coefficients), from what `gaussian.integrals.log_density` takes."""
+    pings, counts = np.concatenate(cells), [len(cell) for cell in cells]
+    cell = np.repeat(np.arange(len(cells)), counts)
+    starts = np.cumsum([0, *counts]) if "footprint_channel" in variances else np.array([0, len(pings)])
+    inner_first = [name for name in reversed(variances) if name != "ping"]
+    scratch = aligned((3, len(pings) + 2, WIDTH))
+    densities = np.empty(variances["ping"].shape)
+    for draw, ping_variance in enumerate(variances["ping"]):
+        # The kernel works in units of the pings' Laplace scale.
+        scale = np.sqrt(ping_variance / 2)
+        residuals = ((pings[:, None] - expected[draw].swapaxes(0, 1)[cell]) / scale).reshape(len(pings), -1)
+        rates = np.full((3, scale.size), ABSENT, np.float32)
+        for row, name in enumerate(inner_first):
+            rates[row] = np.sqrt(ping_variance / variances[name][draw]).ravel()
+        found = to_blocks(rates[:1])
+        _integrate(to_blocks(residuals), starts, to_blocks(rates), len(inner_first) > 1, RULE, scratch, found)
+        densities[draw] = found.ravel()[: scale.size].reshape(scale.shape) - len(pings) * np.log(scale)
+    return densities
+
+
+@kernel(_nrt=False)
+def _integrate(
+    residuals: Floats, starts: Ints, rates: Floats, outer: bool, rule: Floats, scratch: Floats, found: Floats
+) -> None:
+    """The residuals from one start to the next share an inner effect."""
+    for block in range(len(residuals)):
+        values, rate = column(residuals, block), column(rates, block)
+        for cell in range(len(starts) - 1):
+            _sort(values, starts[cell], starts[cell + 1])
+        if outer:
+            column(found, block)[0] = _over_outer(values, starts, rate, rule, scratch)
+        else:
+            column(found, block)[0] = _over_inner(values, starts, rate[0], lanes(0), scratch)
+
+
+@inlined
+def _over_outer(values: Column, starts: Ints, rates: Column, rule: Floats, scratch: Floats) -> Lanes:
+    """The integrand bends at zero and near each cell's median, so nodes crowd there and thin out between."""
+    slow, fast = minimum(rates[1], rates[2]), maximum(rates[1], rates[2])
+    cells, bends = len(starts) - 1, column(scratch, 2)
+    steepness, lowest, highest = slow, lanes(0), lanes(0)
+    bends[cells] = 0
+    for cell in range(cells):
+        first, stop = starts[cell], starts[cell + 1]
+        bends[cell] = (values[(first + stop - 1) // 2] + values[(first + stop) // 2]) / 2
+        steepness += 1 / (1 / rates[0] + (stop - first) ** -0.5)
+        lowest, highest = minimum(lowest, values[first]), maximum(highest, values[stop - 1])
+    _sort(bends, 0, cells + 1)
+    tail = TAIL * minimum(1 / slow + 1 / fast, (highest - lowest) / TAIL + 1 / rates[0] + 1)
+    peak, total = lanes(-1e30), lanes(0)
+    for panel in range(2 * cells + 2):
+        bend, side = panel // 2, 2 * (panel % 2) - 1
+        length = abs(bends[bend + side] - bends[bend]) / 2 if 0 <= bend + side <= cells else tail
+        span = log(1 + length * steepness)
+        for node in range(rule.shape[1]):
+            growth = exp(span * rule[0, node])
+            shift = bends[bend] + side * (growth - 1) / steepness
+            height = _over_inner(values, starts, rates[0], shift, scratch) - slow * abs(shift)
+            # The density of a sum of two Laplace variables, in a form that survives equal rates.
+            gap = (fast - slow) * abs(shift)
+            weight = 1 + slow * abs(shift) * _mean_height(lanes(1), exp(-gap), -gap)
+            weight *= rule[1, node] * span * growth / steepness
+            higher = maximum(peak, height)
+            peak, total = higher, total * exp(peak - higher) + weight * exp(height - higher)
+    return peak + log(total * slow * fast / (2 * (slow + fast)) + 1e-37)
+
+
+@inlined
+def _over_inner(values: Column, starts: Ints, rate: Lanes, shift: Lanes, scratch: Floats) -> Lanes:
+    """The log density of sorted residuals, when each cell's effect is Laplace about `shift`."""
+    heights, gaps = column(scratch, 0), column(scratch, 1)
+    log_density = lanes(0)
+    for cell in range(len(starts) - 1):
+        first, count = starts[cell], starts[cell + 1] - starts[cell]
+        knot, distance = minimum(values[first], shift), lanes(0)
+        for ping in range(first, first + count):
+            distance += values[ping] - knot
+        heights[0] = peak = -distance - rate * (shift - knot)
+        # The knots are the residuals, with `shift` merged in among them.
+        for place in range(1, count + 1):
+            ceiling = minimum(values[first + place], shift) if place < count else shift
+            following = maximum(values[first + place - 1], ceiling)
+            gaps[place], knot = following - knot, following
+            distance += gaps[place] * (where(knot > shift, -2, 0) + (2 * place - count))
+            heights[place] = -distance - rate * abs(knot - shift)
+            peak = maximum(peak, heights[place])
+        before = exp(heights[0] - peak)
+        area = before / (rate + count)
+        for place in range(1, count + 1):
+            after = exp(heights[place] - peak)
+            area += gaps[place] * _mean_height(before, after, heights[place] - heights[place - 1])
+            before = after
+        log_density += peak + log((area + before / (rate + count)) * rate) - (count + 1) * LOG_2
+    return log_density
+
+
+@inlined
+def _mean_height(before: Lanes, after: Lanes, log_ratio: Lanes) -> Lanes:
+    """Of an exponential curve between two heights."""
+    return where(abs(log_ratio) > 0.01, (after - before) / log_ratio, (after + before) / 2)
+
+
+@inlined
+def _sort(values: Column, first: int, stop: int) -> None:
+    """Batcher's merge exchange, whose comparisons are the same for every lane."""
+    count, top = stop - first, 1
+    while 2 * top < count:
+        top *= 2
+    bit = top
+    while bit:
+        limit, wanted, distance = top, 0, bit
+        while distance:
+            for place in range(count - distance):
+                if place & bit == wanted:
+                    low, high = values[first + place], values[first + place + distance]
+                    values[first + place], values[first + place + distance] = (
+                        minimum(low, high),
+                        maximum(low, high),
+                    )
+            limit, wanted, distance = limit // 2, bit, limit - bit
+        bit //= 2
