@@ -22,7 +22,7 @@ class StatusBar(QStatusBar):
         self.activity, self.saving = label(role="muted"), label(role="muted")
         self._bar = ProgressBar()
         self._bar.setFixedWidth(110)
-        parts = row(self.compiling, self.activity, self._bar, self.saving, spacing=14)
+        parts = row(None, self.compiling, self.activity, self._bar, self.saving, spacing=14)
         parts.setContentsMargins(0, 2, 10, 2)
         self.addPermanentWidget(holder(parts))
         self.compiling.hide()

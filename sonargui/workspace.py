@@ -10,7 +10,7 @@ from .theme import icon
 from .tree.project_tree import ProjectTree
 from .widgets.basics import column, label
 
-SIDEBAR_WIDTH = 232
+SIDEBAR_WIDTH = 240
 STEP_HEIGHT = 31
 
 

@@ -1,12 +1,14 @@
 """Shows a Figure, and exports it for a journal."""
 
 import html
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QGraphicsItem, QLabel
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QLabel, QSizePolicy
 
 from engine.report.colours import FLAGGED
 from engine.report.figure import Band, Cells, Figure, Line, Mark, Panel, Points, Rule, Spans
@@ -19,7 +21,7 @@ from .marks import items_for
 from .style import Canvas, ZoomBox, set_labels, show_range_axis
 
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
-HINT = "Drag a box to zoom in. Double-click to see everything."
+LEGEND_GAP = 14
 
 
 class FigureView(Card):
@@ -37,13 +39,18 @@ class FigureView(Card):
         self._items: list[list[QGraphicsItem]] = []
         self._columns = 0
         self.canvas = Canvas()
-        self.canvas.setStatusTip(HINT)
         self.canvas.scene().sigMouseClicked.connect(self._on_click)
         self._title, self._caption = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         tooltip = "Save as PDF, SVG or PNG for a paper, with its data as CSV."
         self.export_button = button("Export", self.export, icon_name="export", role="quiet", tooltip=tooltip)
-        self.header = row(self._title, self.export_button)  # insert the figure's own controls at 1
+        self._unzoom = button("Show all", self._go_home, icon_name="arrows-out", role="quiet")
+        self._unzoom.hide()
+        self._legend_beside = QLabel(textFormat=Qt.TextFormat.RichText, indent=LEGEND_GAP)
+        self._legend_beside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._names = row(self._title, self._legend_beside, spacing=0)
+        self._names.setStretch(1, 1)
+        self.header = row(self._names, self._unzoom, self.export_button)  # insert a figure's controls at 1
         self.header.setStretch(0, 1)
         self.body.setSpacing(4)
         self.body.setContentsMargins(14, 8, 10, 10)
@@ -60,13 +67,20 @@ class FigureView(Card):
         self._caption.setText(shown.caption)
         self._caption.setVisible(bool(shown.caption))
         self._legend.setText(_legend(shown))
-        self._legend.setVisible(bool(self._legend.text()))
-        self.export_button.setEnabled(bool(shown.panels))
+        self._legend_beside.setText(self._legend.text())
+        self._place_legend()
+        self.export_button.setEnabled(any(panel.marks for panel in shown.panels))
         rearranged = self._arrange(len(shown.panels), max(1, min(shown.columns, len(shown.panels))))
         for plot, items, panel in zip(self.plots, self._items, shown.panels, strict=True):
             _draw(plot, items, panel)
             if rearranged or not keep_zoom:
                 plot.vb.go_home()
+
+    def blank(self) -> None:
+        """Empty the panels, and keep their axes."""
+        if figure := self.figure:
+            panels = tuple(replace(panel, marks=()) for panel in figure.panels)
+            self.set_figure(replace(figure, panels=panels, caption=""))
 
     def export(self) -> None:
         figure, state = self.figure, self._state
@@ -84,6 +98,25 @@ class FigureView(Card):
             self.set_figure(self.figure, keep_zoom=True)
         super().changeEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_legend()
+
+    def _place_legend(self) -> None:
+        """Beside the title where there is room, since laptop screens are short."""
+        controls = (self.header.itemAt(place) for place in range(1, self.header.count()))
+        taken = sum(item.sizeHint().width() + 8 for item in controls if item and not item.isEmpty())
+        title = self._title.fontMetrics().horizontalAdvance(self._title.text())
+        room = self.width() - taken - title - 3 * LEGEND_GAP
+        beside = bool(self._legend.text()) and self._legend_beside.sizeHint().width() <= room
+        self._title.setWordWrap(not beside)
+        self._legend_beside.setVisible(beside)
+        self._legend.setVisible(bool(self._legend.text()) and not beside)
+
+    def _go_home(self) -> None:
+        for plot in self.plots:
+            plot.vb.go_home()
+
     def _arrange(self, count: int, columns: int) -> bool:
         if (count, columns) == (len(self.plots), self._columns):
             return False
@@ -91,6 +124,8 @@ class FigureView(Card):
         for plot in self.plots:
             plot.deleteLater()
         self.plots = [self.canvas.add_plot(*divmod(place, columns), ZoomBox()) for place in range(count)]
+        for plot in self.plots:
+            plot.vb.zoomed.connect(self._unzoom.setVisible)
         self._items, self._columns = [[] for _ in range(count)], columns
         self.canvas.setMinimumHeight(self._panel_height * -(-count // columns))
         return True
@@ -133,6 +168,7 @@ def _draw(plot: pg.PlotItem, items: list[QGraphicsItem], panel: Panel) -> None:
     shape = _matrix_shape(panel)
     y_range = tuple(np.log10(panel.y_range)) if panel.y_range and panel.log_y else panel.y_range
     view.invertY(bool(shape) or bool(y_range and y_range[0] > y_range[1]))
+    view.setCursor(Qt.CursorShape.ArrowCursor if shape else Qt.CursorShape.CrossCursor)
     view.setMouseEnabled(not shape, not shape)
     view.home = (
         panel.x_range or _around(shape[1] if shape else len(panel.x_ticks)),

@@ -11,7 +11,7 @@ from engine.report.colours import FLAGGED
 from engine.report.figure import Band, Bars, Cells, Line, Mark, Points, Rule, Spans
 
 from ..theme import theme
-from .style import colour, pen
+from .style import Curve, colour, pen
 
 SPAN_OPACITY = 0.25
 
@@ -54,10 +54,7 @@ def items_for(mark: Mark, log_y: bool) -> list[QGraphicsItem]:
 
 def _curve(line: Line, y: Floats) -> pg.PlotCurveItem:
     stroke = pen(line.colour, line.width, opacity=line.opacity, dashed=line.dashed)
-    curve = pg.PlotCurveItem(np.asarray(line.x, dtype=float), y, pen=stroke, connect="finite", antialias=True)
-    if line.width > 1 and not line.dashed:
-        curve.setSegmentedLineMode("on")  # Qt strokes a long wide path very slowly
-    return curve
+    return Curve(np.asarray(line.x, dtype=float), y, pen=stroke, connect="finite")
 
 
 def _span(limits: tuple[float, float], name: str | None) -> pg.LinearRegionItem:

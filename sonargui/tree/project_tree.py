@@ -28,13 +28,15 @@ class ProjectTree(QTreeWidget):
         self._running: list[tuple[str, bool]] = []
         self._icons = {name: icon(name) for name in ("prohibit", "cube", "map-pin", "table", "hourglass")}
         self._icons |= {name: icon(name, AMBER) for name in ("flag", "warning", "pause-circle")}
+        self._strong = self.font()
+        self._strong.setWeight(self._strong.Weight.DemiBold)
         self.edits = TreeActions(state, self)
         self.groups = {
             name: self._group(name) for name in ("Recordings", "Runs", "Models", "Classifications")
         }
         self.setAccessibleName("Project")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # recorders number their files at the end
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -60,9 +62,7 @@ class ProjectTree(QTreeWidget):
 
     def _group(self, name: str) -> QTreeWidgetItem:
         group = QTreeWidgetItem(self, [name])
-        font = self.font()
-        font.setWeight(font.Weight.DemiBold)
-        group.setFont(0, font)
+        group.setFont(0, self._strong)
         group.setFlags(Qt.ItemFlag.ItemIsEnabled)
         group.setExpanded(True)
         return group
@@ -136,9 +136,12 @@ class ProjectTree(QTreeWidget):
         elif result.status == "unconverged":
             mark = "warning"
             notes.append("Not converged")
+        if in_use := result == results.current(MODEL):
+            notes.append("The model that the pages show. Click another to use that one.")
         item = _item(RESULT, result.id, result.title, self._icons[mark], notes)
-        in_use = result == results.current(MODEL)
-        _set_note(item, note or ("in use" if in_use else ""))
+        if in_use:
+            item.setFont(0, self._strong)
+        _set_note(item, note)
         return item
 
     def _selected_footprints(self) -> list[str]:

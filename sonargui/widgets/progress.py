@@ -1,14 +1,20 @@
 """A job's progress, with the ways to end it."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+import math
+import time
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from engine.progress import Progress
 
 from ..jobs import Job
+from ..theme import theme
 from ..words import duration
 from .basics import button, column, label, row
 
-STEPS = 1000
+FRAME_MILLISECONDS = 80
 
 
 def describe(job: Job) -> str:
@@ -22,15 +28,36 @@ def describe(job: Job) -> str:
     return f"{job.progress.stage}…" + (f" about {duration(left)} left" if left else "")
 
 
-class ProgressBar(QProgressBar):
+class ProgressBar(QWidget):
+    """Qt's own bar redraws sixty times a second when the end is unknown, which a laptop's fit would feel."""
+
     def __init__(self) -> None:
-        super().__init__(textVisible=False)
+        super().__init__(accessibleName="Progress")
+        self.setFixedHeight(6)
+        self._share: float | None = None
+        self._animation = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._animation.timeout.connect(self.update)
 
     def show_progress(self, progress: Progress | None) -> None:
-        known = progress is not None and bool(progress.total)
-        self.setMaximum(STEPS if known else 0)
-        if progress and progress.total:
-            self.setValue(round(STEPS * min(progress.done / progress.total, 1)))
+        self._share = min(progress.done / progress.total, 1) if progress and progress.total else None
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._animation.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._animation.stop()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        start, length = 0.0, self._share
+        if length is None:
+            start, length = 0.375 * (1 - math.cos(1.5 * time.monotonic())), 0.25
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for shade, left, width in ((theme().border, 0.0, 1.0), (theme().accent_fill, start, length)):
+                painter.setBrush(QColor(shade))
+                painter.drawRoundedRect(QRectF(left * self.width(), 0, width * self.width(), 6), 3, 3)
 
 
 class JobProgress(QWidget):
@@ -41,7 +68,10 @@ class JobProgress(QWidget):
         self.job: Job | None = None
         self._stage, self._bar = label(role="muted"), ProgressBar()
         self.stop_button = button(
-            "Stop and keep", self._stop, icon_name="stop", tooltip="End now, and keep what there is so far."
+            "Stop and keep",
+            self._stop,
+            icon_name="stop-circle",
+            tooltip="End now, and keep what there is so far.",
         )
         self.discard_button = button(
             "Discard", self._discard, icon_name="x", tooltip="End now, and keep nothing."

@@ -8,7 +8,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QWidget
 
 from ..words import plain_caption
 
@@ -51,7 +51,8 @@ def editor_for(annotation: Any, commit: Commit, columns: Callable[[], list[str]]
     blank = [(AUTOMATIC, None)] if optional else []
     if columns is not None:
         if get_origin(kind) is tuple:
-            return _several_of(columns, commit)
+            checklist = _Checklist(columns, commit)
+            return Editor(checklist, checklist.show_chosen)
         return _one_of(lambda: [*blank, *((name, name) for name in columns())], commit)
     if kind is bool and not optional:
         box = QCheckBox()
@@ -81,30 +82,32 @@ def _one_of(options: Callable[[], list[tuple[str, Any]]], commit: Commit) -> Edi
     return Editor(choice, show)
 
 
-def _several_of(options: Callable[[], list[str]], commit: Commit) -> Editor:
-    opener = QPushButton()
-    opener.setProperty("role", "field")
-    menu = QMenu(opener)
-    opener.setMenu(menu)
-    menu.triggered.connect(lambda: commit(tuple(one.data() for one in menu.actions() if one.isChecked())))
+class _Checklist(Choice):
+    """Looks like a drop-down list, and opens a menu of things to tick."""
 
-    def show(chosen: tuple[str, ...]) -> None:
-        names = list(dict.fromkeys([*options(), *chosen]))
-        if names != [action.data() for action in menu.actions()]:
-            for action in menu.actions():
-                menu.removeAction(action)
-            for name in names:
-                menu.addAction(plain_caption(name)).setData(name)
-        for action in menu.actions():
+    def __init__(self, options: Callable[[], list[str]], commit: Commit) -> None:
+        super().__init__()
+        self._options, self._commit = options, commit
+        self._chosen: tuple[str, ...] = ()
+
+    def show_chosen(self, chosen: tuple[str, ...]) -> None:
+        self._chosen = chosen
+        self.offer([(", ".join(chosen) or "None", None)], None)
+
+    def showPopup(self) -> None:
+        menu = QMenu(self)
+        for name in dict.fromkeys([*self._options(), *self._chosen]):
+            action = menu.addAction(plain_caption(name))
             action.setCheckable(True)
-            action.setChecked(action.data() in chosen)
-        summary = ", ".join(chosen) or ("None" if names else "No columns")
-        opener.setText(
-            plain_caption(opener.fontMetrics().elidedText(summary, Qt.TextElideMode.ElideRight, 96))
+            action.setChecked(name in self._chosen)
+            action.setData(name)
+        if menu.isEmpty():
+            menu.addAction("No columns: choose a field sheet in the File menu").setEnabled(False)
+        menu.triggered.connect(
+            lambda: self._commit(tuple(one.data() for one in menu.actions() if one.isChecked()))
         )
-        opener.setEnabled(bool(names))
-
-    return Editor(opener, show)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
 
 def _typed(kind: Any, optional: bool, commit: Commit) -> Editor:

@@ -10,6 +10,7 @@ from ...plots.figure_view import FigureView
 from ...state.project import ProjectState
 from ...widgets.setting_editors import Choice
 
+TITLE = "Traces of the chains"
 MOST_PANELS = 3
 FIRST_CHAIN_COLOUR = 3  # the colours before it are the first terrains'
 DRAWING_SHARE = 0.06
@@ -25,7 +26,7 @@ class DrawingBudget:
         clock, work = time.monotonic(), time.thread_time()
         affordable = not self._clock or work - self._work <= DRAWING_SHARE * (clock - self._clock)
         # Much work may also be the user's own, which should not hold the plots back for long.
-        if affordable or clock - self._clock > 2:
+        if affordable or clock - self._clock > 1:
             self._clock, self._work = clock, work
             return True
         return False
@@ -35,7 +36,7 @@ class ChainsView(FigureView):
     """Traces named "Mean of grass" and "Mean of sand" are shown together, as "Mean"."""
 
     def __init__(self, state: ProjectState) -> None:
-        super().__init__(state, panel_height=125)
+        super().__init__(state, panel_height=140)
         self._chains: LiveChains | None = None
         self._quantity = Choice()
         self._quantity.setMinimumContentsLength(20)
@@ -44,8 +45,12 @@ class ChainsView(FigureView):
         self._quantity.hide()
         self.header.insertWidget(1, self._quantity)
 
+    def lay_out(self, owners: tuple[str, ...]) -> None:
+        panels = tuple(Panel((), owner, "Sweep") for owner in owners[:MOST_PANELS])
+        self.set_figure(Figure(TITLE, panels, columns=MOST_PANELS))
+
     def show_live(self, chains: LiveChains | None) -> None:
-        if chains is not None:
+        if chains is not None and len(chains.sweeps) > 1:  # during warm-up there is no trace yet
             before, self._chains = self._chains, chains
             if before is None or before.traces.keys() != chains.traces.keys():
                 groups = list(dict.fromkeys(name.partition(" of ")[0] for name in chains.traces))
@@ -76,4 +81,4 @@ class ChainsView(FigureView):
                     for number, trace in enumerate(traces)
                 )
                 panels.append(Panel(tuple(lines), owner, "Sweep", "" if panels else "Value"))
-        self.set_figure(Figure("Traces of the chains", tuple(panels), columns=MOST_PANELS))
+        self.set_figure(Figure(TITLE, tuple(panels), columns=MOST_PANELS))

@@ -112,6 +112,7 @@ class FitPage(Page):
             self._checked, self._design_warnings = None, ()
             return
         curves = state.recordings.training().curves
+        self.run.lay_out(curves)
         table, labelled = curves.footprints, curves.footprints.terrain_index >= 0
         lines = [
             f"{counted(int(labelled.sum()), 'footprint')} of {counted(len(table.terrains), 'terrain')}",

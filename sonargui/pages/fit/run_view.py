@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.progress import LiveChains, Progress
 from engine.report.figure import Figure
+from engine.signal.curves import Curves
 from engine.store.project import Result
 
 from ...jobs import Job
@@ -26,6 +29,7 @@ from .figures import finished_figures, mean_figure
 if TYPE_CHECKING:
     from engine.fitted import Model
 
+REDRAW_MILLISECONDS = 150
 RHAT = "Whether the chains agree. 1 is perfect, and above 1.05 they do not."
 ESS = "Effective sample size: how many independent draws the chains are worth. About 400 is enough."
 EXTEND = "Carry on sampling from where this run ended. The longer run becomes a new model."
@@ -45,6 +49,9 @@ class RunView(QWidget):
         self._result: Result | None = None
         self._model: Model | None = None
         self._budget = DrawingBudget()
+        self._undrawn: LiveChains | None = None
+        self._redraw = QTimer(self, interval=REDRAW_MILLISECONDS)
+        self._redraw.timeout.connect(self._draw)
         self.progress = JobProgress()
         self._heading = label(role="heading")
         self._running = Card("", self._heading, self.progress)
@@ -58,21 +65,32 @@ class RunView(QWidget):
         self.accuracy = Statistic(
             "Held-out accuracy", "How many footprints were classified rightly by models that never saw them."
         )
-        self.means, self.chains = FigureView(state, panel_height=190), ChainsView(state)
+        self.means, self.chains = FigureView(state, panel_height=175), ChainsView(state)
         self._table, self._notes = TableView(), label(role="muted", wrap=True)
         self._same_settings = button("Use this run's settings", self._use_settings)
         self._details = Card(
             "Convergence in detail", self._table, self._notes, row(self._same_settings, None)
         )
         numbers = row(self.sweeps, self.rhat, self.ess, self.accuracy, spacing=10)
-        plots = scrolling(self.means, self.chains, self._details)
-        self.setLayout(column(self._running, self.verdict, numbers, plots, spacing=10))
+        whole = column(
+            self._running, self.verdict, numbers, self.means, self.chains, self._details, spacing=10
+        )
+        whole.setStretchFactor(self.means, 3)
+        whole.setStretchFactor(self.chains, 2)
+        self.setLayout(column(scrolling(whole)))
+
+    def lay_out(self, curves: Curves) -> None:
+        """Plots are slow to build, so they are made before the run that fills them."""
+        if self.means.figure is None:
+            nothing = {("", channel): np.full(len(curves.x), np.nan) for channel in curves.channels}
+            self.means.set_figure(mean_figure(curves.x, curves.x_unit, nothing, self._state.settings))
+            self.chains.lay_out(curves.footprints.terrains)
 
     def show_running(self, result: Result, job: Job) -> None:
         self._heading.setText(result.title)
         if job is self.progress.job:
             return
-        self._result, self._model, self._budget = result, None, DrawingBudget()
+        self._result, self._model, self._undrawn, self._budget = result, None, None, DrawingBudget()
         self._state.jobs.cancel("run figures")
         self.progress.follow(job)
         job.progressed.connect(self._on_progress)
@@ -81,8 +99,8 @@ class RunView(QWidget):
         self._details.hide()
         for number in (self.sweeps, self.rhat, self.ess, self.accuracy):
             number.set_value("–")
-        self.means.set_figure(Figure("The terrains' curves appear once sampling starts", ()))
-        self.chains.show_finished(Figure("Traces of the chains", ()))
+        self.means.blank()
+        self.chains.blank()
 
     def show_finished(self, result: Result, model: Model) -> None:
         self._result, convergence = result, model.fit.convergence
@@ -113,10 +131,17 @@ class RunView(QWidget):
     def _on_progress(self, progress: Progress) -> None:
         if (chains := progress.chains) is not None and self.isVisible():
             self._show_numbers(int(chains.sweeps[-1]), chains.worst_rhat, chains.lowest_ess)
-            if self._budget.spend():
-                self._draw(chains)
+            self._undrawn = chains
+            self._redraw.start()
+            self._draw()
 
-    def _draw(self, chains: LiveChains) -> None:
+    def _draw(self) -> None:
+        if self._undrawn is None or self._model is not None:
+            self._redraw.stop()
+            return
+        if not self._budget.spend():
+            return
+        chains, self._undrawn = self._undrawn, None
         self.chains.show_live(chains)
         prepared = self._state.recordings.prepared
         if chains.x is not None and self._result and prepared:
