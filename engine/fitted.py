@@ -73,3 +73,7 @@ class SelectionModel(Fitted):
 
     fit: SelectionFit
     familiarity: Familiarity
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*super().warnings, *self.fit.warnings)

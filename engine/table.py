@@ -10,6 +10,11 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
 
+    @property
+    def records(self) -> list[dict[str, Cell]]:
+        """Each row by column name, as JSON and data frames take it."""
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+
     def column(self, name: str) -> list[Cell]:
         place = self.header.index(name)
         return [row[place] for row in self.rows]

@@ -104,6 +104,8 @@ def _label(axes: Axes, panel: Panel) -> None:
         # The usual labels are mathematical markup, which is switched off.
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
+    if panel.equal_scales:
+        axes.set_aspect("equal", "datalim")
     if panel.x_ticks:
         axes.set_xticks(range(len(panel.x_ticks)), panel.x_ticks)
         if sum(map(len, panel.x_ticks)) > 36:

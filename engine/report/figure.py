@@ -89,6 +89,7 @@ class Panel:
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
     log_y: bool = False
+    equal_scales: bool = False  # as on a map
     metres_per_x: float | None = None  # adds a range axis along the top
 
 

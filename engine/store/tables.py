@@ -9,11 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..table import Cell
+from ..table import Cell, Table
 from .atomic import replacing
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def write_table(table: Table, path: str | Path) -> None:
+    write_csv(Path(path), table.header, table.rows)
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
