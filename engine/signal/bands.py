@@ -129,5 +129,5 @@ def _reach(peak: _Peak, others: Sequence[_Peak], power: Floats, noise: Floats) -
     first, last = _extent(power > np.maximum(SKIRT * peak.power, noise), peak.place)
     reach = float(np.clip((last - first) / 2, 1.25 * peak.width, 4 * peak.width))
     for other in others:
-        reach = min(reach, 1.15 * abs(other.centre - peak.centre) * peak.width / (peak.width + other.width))
+        reach = min(reach, abs(other.centre - peak.centre) * peak.width / (peak.width + other.width))
     return min(reach, max(0.6 * peak.centre, 0.7 * peak.width), peak.centre - 1)

@@ -95,12 +95,23 @@ def _isolation(shapes: Floats) -> Floats:
 
 def summarise_flags(flags: Sequence[Flag], footprints: FootprintTable) -> Iterator[str]:
     """A sentence for each kind of flag, which says so when it falls mostly in one terrain."""
+    return (count + warning for count, warning in _summaries(flags, footprints))
+
+
+def lopsided_flags(flags: Sequence[Flag], footprints: FootprintTable) -> Iterator[str]:
+    """Only the sentences about faults that fall mostly in one terrain."""
+    return (count + warning for count, warning in _summaries(flags, footprints) if warning)
+
+
+def _summaries(flags: Sequence[Flag], footprints: FootprintTable) -> Iterator[tuple[str, str]]:
     labels = dict(zip(footprints.names, footprints.labels, strict=True))
     for kind in get_args(FlagKind):
         flagged = {flag.footprint for flag in flags if flag.kind == kind and flag.footprint in labels}
         if flagged:
             sentence = f"{PLURALS[kind]}: {len(flagged)} of {len(labels)} footprints."
-            yield sentence + _concentration([labels[name] for name in sorted(flagged)], footprints.labels)
+            terrains = [labels[name] for name in sorted(flagged)]
+            # Unusual echoes are no fault of the recording: some terrains just vary more.
+            yield sentence, "" if kind == "outlier" else _concentration(terrains, footprints.labels)
 
 
 def _concentration(flagged: Sequence[str], labels: Sequence[str]) -> str:

@@ -98,7 +98,9 @@ class Recipe:
         if self.takes_curves:
             return f"The signals were used as they are, on their own grid of {len(self.x)} points."
         bands = dict.fromkeys(channel.band for channel in self.channels if channel.band)
-        passed = " and ".join(f"{band.low / 1000:.4g}–{band.high / 1000:.4g} kHz" for band in bands)
+        passed = " and ".join(
+            f"{round(band.low / 1000, 1):g}–{round(band.high / 1000, 1):g} kHz" for band in bands
+        )
         chirps = ", with chirps compressed" if any(band.sweep_rate for band in bands) else ""
         zero = " or ".join(dict.fromkeys(TIME_ZERO[trigger.alignment] for trigger in self.triggers))
         return (
