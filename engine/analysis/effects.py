@@ -37,13 +37,17 @@ class Effect:
         return (self.natural_threshold if setting is None else setting) / self.per
 
     def probability_beyond(self, threshold: float) -> Floats:
-        """That the effect is larger than the threshold, either way. The model alone is too sure of itself
-        on speckle, so it is held to what resampling supports."""
+        """That the effect is larger than the threshold, either way.
+
+        The model alone is too sure of itself on speckle. So the default preset holds it to what resampling
+        supports, at each point and for there being a difference anywhere at all.
+        """
         probability = (self.posterior_sizes > threshold).mean(axis=0) * self.tested
         if self.resampled_error is None or not self.tested:
             return probability
         size, error = np.abs(self.bands.estimate), self.resampled_error
-        return np.minimum(probability, ndtr((size - threshold) / error) + ndtr((-size - threshold) / error))
+        resampled = ndtr((size - threshold) / error) + ndtr((-size - threshold) / error)
+        return np.minimum(np.minimum(probability, resampled), 1 - self.bands.gbpv)
 
     def discoveries(self, threshold: float, rate: float) -> Bools:
         """The points that the Bayesian false discovery rate flags."""

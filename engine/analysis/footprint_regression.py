@@ -82,10 +82,11 @@ class FootprintRegression:
             weights = wanted @ design.solver
             weights[np.abs(weights) < 1e-9 * np.abs(weights).max()] = 0
             curve += weights @ values[:, term.points]
-            by_unit = np.zeros((len(errors), len(weights)))
-            by_unit[design.unit, np.arange(len(weights))] = weights
-            errors += by_unit @ residuals[:, term.points]
-            influence += np.abs(by_unit).sum(axis=1)
+            order = np.argsort(design.unit, kind="stable")
+            units, starts = np.unique(design.unit[order], return_index=True)
+            errors[units] += np.add.reduceat((weights[:, None] * residuals[:, term.points])[order], starts)
+            by_unit = np.bincount(design.unit, np.abs(weights), len(influence))
+            influence += by_unit
             largest = max(largest, float(np.abs(weights).sum() * np.abs(values).max()))
             fewest = min(fewest, _fewest_units(design, wanted, by_unit, self._terrains))
         used = np.flatnonzero(influence)
@@ -130,7 +131,7 @@ def _fewest_units(design: ChannelDesign, wanted: Floats, by_unit: Floats, terrai
     if len(involved):
         fewest = min(counts[place] for place in involved)
     else:  # a slope rests on the units that lie far from the average
-        squares = np.abs(by_unit).sum(axis=1) ** 2
+        squares = by_unit**2
         fewest = int(np.ceil(squares.sum() ** 2 / np.square(squares).sum()))
     spare = sum(counts) - np.linalg.matrix_rank(design.solver @ design.matrix, tol=1e-6)
     return int(min(fewest, spare + 1))

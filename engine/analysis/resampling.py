@@ -16,8 +16,8 @@ from .bands import Bands, band_scores, critical_value
 # Webb's six-point multipliers: five footprints have too few patterns of plain signs.
 MULTIPLIERS = np.sqrt(np.array([0.5, 1, 1.5], dtype=np.float32)) * np.array([[1], [-1]], dtype=np.float32)
 NEIGHBOURHOOD = 0.12  # of the curve, to either side
-FLOOR_GAIN = 1.4  # a harmonic mean of noisy standard errors runs low
-SKEW_STRETCH = 1.8
+FLOOR_GAIN = 1.25  # a harmonic mean of noisy standard errors runs low
+LONG_SIDE, SHORT_SIDE = 2.0, 0.3  # a measured skewness is noisy, so it narrows far less than it widens
 KNOTS = 128
 CHUNK_VALUES = 2**16  # resamples are worked on in pieces that stay in the cache
 
@@ -46,9 +46,10 @@ def resampled_bands(estimate: Estimate, level: float, resamples: int, seed: int)
     critical = critical_value(maxima, level)
     pointwise = min(float(np.quantile(typical, level)), critical)
 
-    # Multipliers are symmetric, so the band is stretched towards the long tail. Rows are below and above.
+    # Multipliers are symmetric, so the band is leant towards the long tail. Rows are below and above.
     skewness = neighbours.mean(((estimate.errors / error) ** 3).sum(axis=0))
-    stretch = np.exp(SKEW_STRETCH * np.maximum([-skewness, skewness], 0)) * _lost_freedom_factor(estimate)
+    towards = np.array([-skewness, skewness])
+    stretch = np.exp(towards * np.where(towards > 0, LONG_SIDE, SHORT_SIDE)) * _lost_freedom_factor(estimate)
     # Whether an effect is zero is judged against its quiet neighbours, which keeps an echo's front edge
     # sharp. How large it may be is judged against its loud ones, since a rare early echo is easily missed.
     sharp = stretch * neighbours.held_up(error)

@@ -19,6 +19,11 @@ class EchoAxis:
         """Curves that were taken as they are need not be envelopes."""
         return "Envelope" if self.x_unit else "Signal"
 
+    @property
+    def without_range(self) -> "EchoAxis":
+        """For small panels, where a second axis would crowd out the curves."""
+        return EchoAxis(self.x_unit, None)
+
     def panel(
         self,
         marks: list[Mark],

@@ -10,7 +10,7 @@ from .colours import terrain_colours
 from .echo_axis import EchoAxis, columns_for, shaded, shared_range
 from .figure import Band, Figure, Line, Mark, Panel, Rule
 
-DIFFERENCE_COLOUR = "#5b7fa6"
+DIFFERENCE_COLOUR = "#6a8cc0"
 LOWEST_SCORE = 4e-4
 TITLES = {
     "contrast": "Differences between terrains",
@@ -66,7 +66,7 @@ def score_figure(effects: Effects, effect: Effect) -> Figure:
     scores = _axis(effects).panel(
         marks, "Simultaneous band score", "SimBaS", (LOWEST_SCORE / 2, 1.5), log_y=True
     )
-    return Figure(effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects))
+    return Figure(effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects), 2)
 
 
 def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: float) -> Figure:
@@ -89,7 +89,7 @@ def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: f
         f"Of the shaded points, at most {rate * 100:g}% are expected to differ by less than {threshold:.3g} "
         "(the Bayesian false discovery rate). "
         + (
-            f"Probabilities are the model's, or those from resampling {effects.resampled_units} if lower."
+            f"The model's probabilities are held to what resampling {effects.resampled_units} supports."
             if effects.resampled_units
             else "The probabilities are model-based."
         )

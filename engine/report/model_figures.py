@@ -37,7 +37,7 @@ def variance_figure(fit: MixedFit, echoes: EchoSummary, axis: EchoAxis) -> Figur
                 for name, curves in parts.items()
                 if np.isfinite(curves[place]).any()
             ]
-            panels.append(axis.panel(marks, f"{terrain}: {title}", "Variance", y_range))
+            panels.append(axis.without_range.panel(marks, f"{terrain}: {title}", "Variance", y_range))
     caption = (
         "Where footprints vary more than pings, more footprints help more than more pings. The model splits "
         "the variation between footprints further, and spreads it along the echo."
@@ -58,7 +58,9 @@ def predictive_figure(checks: Sequence[PredictiveCheck], channel: str, x: Floats
         for title, echoes, (lower, _, upper) in sides:
             marks: list[Mark] = [Band(x, lower, upper, "", colours[check.terrain], opacity=0.25)]
             marks += [Line(x, echo, "", colours[check.terrain], width=0.8, opacity=0.85) for echo in echoes]
-            panels.append(axis.panel(marks, f"{check.terrain}: {title}", axis.quantity, y_range))
+            panels.append(
+                axis.without_range.panel(marks, f"{check.terrain}: {title}", axis.quantity, y_range)
+            )
     caption = (
         "Lines are single echoes of different footprints; 80% of echoes lie in the shaded range. The model's "
         "variation is symmetric, so its echoes can dip below zero where real ones are skewed."
@@ -79,7 +81,7 @@ def basis_figure(basis: Basis, x: Floats, axis: EchoAxis) -> Figure:
             for place, function in enumerate(basis.curves(coefficients))
         ]
         title = f"Level {level}: {shown} of {count}" if level else f"Level 0 (scaling): {shown} of {count}"
-        panels.append(EchoAxis(axis.x_unit, None).panel(marks, title, ""))
+        panels.append(axis.without_range.panel(marks, title, ""))
     caption = "Every curve is a sum of these shapes. Low levels carry the outline, and high ones the detail."
     return Figure(
         f"Basis functions: {basis.wavelet}, {basis.levels} levels",

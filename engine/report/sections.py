@@ -9,7 +9,15 @@ from ..analysis.discrimination import Discrimination
 from ..analysis.effects import Effects, gbpv_text
 from ..analysis.model_choice import ModelChoice
 from ..analysis.predictive_check import predictive_checks
-from ..analysis.selection import acceptance_table, batch_table, describe_method, inclusion_table, subset_table
+from ..analysis.selection import (
+    acceptance_table,
+    batch_table,
+    covariate_table,
+    describe_method,
+    headline,
+    inclusion_table,
+    subset_table,
+)
 from ..analysis.sensitivity import Sensitivity
 from ..analysis.terms import ALL_CHANNELS
 from ..fitted import Fitted, Model, SelectionModel
@@ -107,9 +115,11 @@ def model_checks(model: Model, effects: Effects) -> Iterator[Block]:
 
 
 def selection(model: SelectionModel) -> Iterator[Block]:
+    yield headline(model.fit)
     yield TitledTable("Inclusion probabilities", inclusion_table(model.fit))
     yield TitledTable("Most visited subsets", subset_table(model.fit))
     yield TitledTable("Batches", batch_table(model.fit))
+    yield TitledTable("Covariates", covariate_table(model.fit, model.settings.inference.level))
     yield TitledTable("Acceptance rates", acceptance_table(model.fit))
     yield from selection_figures(model)
 

@@ -30,7 +30,7 @@ def write_report(
     settings: Settings | None = None,
     comparisons: Comparisons = (),
 ) -> None:
-    """Of `settings`, only `inference` counts. Give only `comparisons` of the model's own data and settings."""
+    """Of `settings`, only `inference` counts. `comparisons` must be of the model's data and settings."""
     if settings is not None:
         model = replace(model, settings=model.settings.model_copy(update={"inference": settings.inference}))
     monitor = monitor or Monitor()

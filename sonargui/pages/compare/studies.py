@@ -97,7 +97,9 @@ class PartsTab(Study):
         self.summary.setText(parts.summary)
         self.stretches.set_figure(stretches_figure(parts))
         self.channels.set_figure(channels_figure(parts))
-        self.stretch_table.set_table(parts.stretch_table, TOOLTIPS, "The curves are too short to divide.")
+        self.stretch_table.set_table(
+            parts.stretch_table, TOOLTIPS, "The curves are too short to divide.", ("accuracy",)
+        )
         self.stretch_table.view.fit_height()
         self.channel_table.set_table(parts.channel_table, TOOLTIPS, hidden=("accuracy",))
         for card in (self.channels, self.channel_table):

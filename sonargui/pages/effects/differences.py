@@ -69,7 +69,7 @@ class DifferencesTab(Tab):
             self.view.set_figure(figure_of(effects, effect))
             shown = (effect,)
         nothing = (
-            "The band takes in zero everywhere. That shows no difference, but does not prove that there is none."
+            "The band takes in zero everywhere. That does not prove that there is no difference."
             if effect.tested
             else "This difference rests on too few independent footprints or groups to be tested."
         )

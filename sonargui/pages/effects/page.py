@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget
 
 from engine.progress import Monitor
 from engine.settings import Settings
-from engine.store.tables import write_csv
+from engine.store.tables import write_table
 
 from ...exports import export_report
 from ...state.project import ProjectState
@@ -60,7 +59,7 @@ class EffectsPage(Page):
     def refresh(self) -> None:
         model = self.require_model()
         if model is not None and not hasattr(model, "classifier"):
-            text = "The current model selects channels. Terrain curves come from a mixed model: fit or choose one."
+            text = "The current model selects channels. Terrain curves need a mixed model."
             self.show_empty(
                 "No curves in this model", text, "Go to Fit", self._go_to_fit, icon_name="activity"
             )
@@ -86,7 +85,7 @@ class EffectsPage(Page):
         ):
             state.jobs.start(
                 "Exporting the effects",
-                lambda _: _save(effects, path),
+                lambda _: write_table(effects.table, path),
                 lambda _: state.announced.emit(f"Saved {path}"),
             )
 
@@ -138,8 +137,3 @@ def _study(model: Model, settings: Settings, monitor: Monitor) -> Effects:
     from engine.workflows.effects import effects
 
     return effects(model, settings, monitor)
-
-
-def _save(effects: Effects, path: Path) -> None:
-    table = effects.table
-    write_csv(path, table.header, table.rows)

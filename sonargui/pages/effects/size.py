@@ -16,7 +16,7 @@ from ...widgets.table_card import TableCard
 from ...words import plain_tooltip
 from .tab import Tab, offer
 
-SIDE_WIDTH = 330
+SIDE_WIDTH = 385
 
 
 class SizeTab(Tab):

@@ -15,7 +15,7 @@ from ...state.project import ProjectState
 from ...widgets.setting_editors import Choice
 from ...words import plain_tooltip
 
-PANEL_HEIGHT = 185
+PANEL_HEIGHT = 200
 
 
 class Tab(QWidget):
