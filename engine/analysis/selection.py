@@ -93,7 +93,7 @@ def _mean_and_interval(draws: Floats, level: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """One terrain against the rest, on held-out footprints: it is named when its probability reaches a threshold."""
+    """One terrain against the rest. It is named when its held-out probability reaches a threshold."""
 
     own: Floats  # the sorted probabilities that its own footprints got
     others: Floats
@@ -128,18 +128,25 @@ def describe_method(fit: SelectionFit, settings: Settings) -> str:
         algorithm = (
             f"Algorithm 2, {chosen.temperatures} temperatures in the ratio {chosen.temperature_ratio:g}"
         )
-    sentences = (
-        "We fitted the hierarchical probit classifier of Zhu, Vannucci and Cox (2010) to the footprints' mean "
-        f"curves, selecting among {len(fit.predictors)} functional predictors with up to "
-        f"{max(fit.score_counts)} {basis} scores each.",
-        len(fit.terrains) > 2 and "sonargui extends it to several terrains as a multinomial probit.",
-        len(fit.batches) > 1
-        and f"Each of the {len(fit.batches)} batches of '{fit.batch_column}' had its own coefficient functions "
-        "and, as sonargui adds, its own intercept, with the scores centred within batches.",
-        covariates and f"It allowed for {covariates}.",
-        f"The prior inclusion probability was {chosen.expected_share:g}, and the k-th score had prior weight 1/k².",
-        f"Each of {len(fit.posterior['included'])} chains ({algorithm}, with sonargui's further moves) made "
-        f"{convergence.sweeps:,} sweeps after warm-up, and the run "
-        f"{'converged' if convergence.converged else 'did not converge'}.",
+    curves = "curves" if fit.log_floor is None else "log envelopes"
+    sentences = [
+        "We fitted the hierarchical probit classifier of Zhu, Vannucci and Cox (2010) to the footprints' "
+        f"mean {curves}, selecting among {len(fit.predictors)} functional predictors with up to "
+        f"{max(fit.score_counts)} {basis} scores each."
+    ]
+    if len(fit.terrains) > 2:
+        sentences.append("sonargui extends it to several terrains as a multinomial probit.")
+    if len(fit.batches) > 1:
+        sentences.append(
+            f"Each of the {len(fit.batches)} batches of '{fit.batch_column}' had its own coefficient "
+            "functions and, as sonargui adds, its own intercept, with the scores centred within batches."
+        )
+    if covariates:
+        sentences.append(f"It allowed for {covariates}.")
+    sentences.append(
+        f"The prior inclusion probability was {chosen.expected_share:g}, and the k-th score had prior weight "
+        f"1/k². Each of {len(fit.posterior['included'])} chains ({algorithm}, with sonargui's further moves) "
+        f"made {convergence.sweeps:,} sweeps after warm-up, and the run "
+        f"{'converged' if convergence.converged else 'did not converge'}."
     )
-    return " ".join(sentence for sentence in sentences if sentence)
+    return " ".join(sentences)

@@ -74,12 +74,12 @@ def coefficient_figure(model: SelectionModel, batch: int | None = None) -> Figur
                     Line(along, mean, name, colours[terrain]),
                 ]
     axis = _axis(model)
-    y_label = f"Weight per unit of {axis.quantity.lower()}"
+    y_label = f"Weight per unit of {'log ' if fit.log_floor else ''}{axis.quantity.lower()}"
     panels = tuple(axis.panel(drawn, channel, y_label) for channel, drawn in marks.items())
     whose = "" if len(fit.batches) == 1 else " that the batches share"
     caption = (
-        f"Above zero, a stronger echo there speaks for {'the terrain' if len(contrasts) > 1 else favoured[0]}. "
-        f"Bands are pointwise {level:.0%} credible intervals, and count a predictor as zero while it is left out."
+        f"Above zero, a stronger echo speaks for {'the terrain' if len(contrasts) > 1 else favoured[0]}. "
+        f"Bands are pointwise {level:.0%} credible intervals. A predictor counts as zero while it is out."
     )
     if len(likeliest) > MOST_PANELS:
         caption += f" The {MOST_PANELS} likeliest of {len(likeliest)} channels are shown."
@@ -151,7 +151,8 @@ def roc_figure(validation: Validation, terrain: int, threshold: float) -> Figure
     )
     caption = (
         f"At a threshold of {threshold:.2f}, {hit[0]:.0%} of {len(roc.own)} {name} footprints are found, and "
-        f"{false_alarm[0]:.0%} of {len(roc.others)} others are taken for it, holding out {validation.held_out}."
+        f"{false_alarm[0]:.0%} of {len(roc.others)} others are taken for it, "
+        f"holding out {validation.held_out}."
     )
     return Figure(f"ROC curve for {name}", panels, caption, 2)
 

@@ -52,9 +52,9 @@ def recovery_case(channels, active, rows=1000, batches=2, seed=0):
 
 
 def rival_pairs_case(rows=400, seed=0):
-    """Channels 0 and 1 share a nuisance that only their difference removes, and 2 and 3 nearly duplicate them.
+    """Channel 1 nearly duplicates channel 0, and 3 nearly duplicates 2. The terrain is in the differences.
 
-    Each pair explains the labels and no mixed pair does, since the pairs' nuisances are unrelated.
+    Each pair explains the labels and no mixed pair does, so the posterior has two distant modes.
     """
     rng = np.random.default_rng(seed)
     signal = random_curves(rng, rows, 1)[:, 0]

@@ -31,6 +31,7 @@ class Probit:
 
     posterior: dict[str, np.ndarray]  # (chain, draw, ...)
     terrains: tuple[str, ...]
+    log_floor: float | None  # the predictors are log(1 + curve / floor), or without one the curves
     predictors: tuple[Predictor, ...]
     covariates: tuple[Covariate, ...]
     strict: bool  # whether an unseen level of a covariate is refused
@@ -38,6 +39,7 @@ class Probit:
     batches: tuple[str, ...]
     batch_counts: Ints  # (batches, terrains) training rows
     batch_shares: Floats  # (batches, terrains) what the intercepts have learnt of each batch's make-up
+    batch_offsets: Floats  # (batches, scores) their centres, less what their make-up accounts for
 
     def draws(self, name: str) -> np.ndarray:
         """All chains, end to end."""

@@ -21,7 +21,7 @@ def terrain_probabilities(fit: Probit, curves: Curves, priors: Floats | None = N
     They default to the terrains' shares over all the training batches. A footprint whose batch is not
     given, or was not trained on, is taken to come from a new one.
     """
-    rows = mean_rows(curves, fit.batch_column)
+    rows = mean_rows(curves, fit.batch_column, fit.log_floor)
     covariates = covariate_matrix(fit, curves.footprints)[rows.footprint]
     priors = fit.batch_counts.sum(axis=0) if priors is None else np.asarray(priors, float)
     batch = batch_places(fit, rows.batches)
@@ -74,7 +74,7 @@ def batch_chances(fit: Probit, rows: Rows, covariates: Floats, batch: Ints, new:
     if len(fit.batches) > 1 and new:
         included = np.repeat(fit.draws("included")[chosen], fit.score_counts, axis=1)
         deviations = (included * prior_weights(fit.score_counts)) @ scores.T**2
-        offsets = shared @ np.hstack([predictor.centres for predictor in fit.predictors]).T
+        offsets = shared @ fit.batch_offsets.T
         # A new offset varies (L + 1) / (L - 1) times as much as the L known ones, which the caller mixes.
         unseen = offsets.var(axis=2).sum(axis=1) / (len(fit.terrains) - 1) * 2 / (len(fit.batches) - 1)
         variances += fit.draws("batch_variance")[chosen, None] * deviations + unseen[:, None]

@@ -13,7 +13,7 @@ from .rows import Rows
 WINDOWS_OF_LONE_CHANNEL = 6
 FEWEST_WINDOW_POINTS = 2
 FEWEST_SCORES, MOST_SCORES = 3, 10
-LEAST_VARIANCE = 0.1  # of a score
+SCORE_VARIANCES = (0.1, 0.25)  # the least and the most
 SMOOTHING_COSINES = 48  # principal components are sought among curves this smooth
 ROUNDING = 1e-6  # of a curve's size: less variation than this is only float32's rounding
 
@@ -58,7 +58,7 @@ def find_predictors(
             prefix = f"{rows.channels[channel]}, " if pieces > 1 and channels > 1 else ""
             predictors.append(Predictor(prefix + name, rows.channels[channel], start, basis, centres))
     # Many predictors share one unit of variance, or their prior would make every label all but certain.
-    sd = max(1 / len(predictors), LEAST_VARIANCE) ** 0.5
+    sd = np.clip(1 / len(predictors), *SCORE_VARIANCES) ** 0.5
     return tuple(replace(one, basis=sd * one.basis, centres=sd * one.centres) for one in predictors)
 
 

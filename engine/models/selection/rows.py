@@ -12,6 +12,7 @@ from ...signal.curves import Curves, FootprintTable
 
 BY_CHANNEL = "channel"  # as a batch column, it says that each channel is another instrument
 ONE_BATCH = "all"
+FLOOR = 0.05  # of the mean envelope: it keeps the logarithm from magnifying the noise between echoes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +47,25 @@ def batch_column(footprints: FootprintTable, settings: Settings) -> str | None:
     return column
 
 
-def mean_rows(curves: Curves, column: str | None) -> Rows:
+def log_floor(curves: Curves, settings: Settings) -> float | None:
+    """What is added to the curves before their logarithm is taken. None if they are used as they are."""
+    chosen = settings.selection.amplitude
+    if chosen == "linear" or (chosen == "auto" and not curves.x_unit):
+        return None
+    if chosen == "log" and not curves.x_unit and np.nanmin(curves.values) < 0:
+        raise InputError(
+            "These curves go below zero, so they have no logarithm. Set the amplitude to linear."
+        )
+    return FLOOR * float(np.nanmean(np.maximum(curves.values, 0), dtype=np.float64)) or None
+
+
+def mean_rows(curves: Curves, column: str | None, floor: float | None) -> Rows:
+    values = curves.values if floor is None else np.log1p(np.maximum(curves.values, 0) / floor)
     footprints, channels = len(curves.footprints), len(curves.channels)
     cells, firsts, pings = np.unique(
         curves.footprint * channels + curves.channel, return_index=True, return_counts=True
     )
-    means = np.add.reduceat(curves.values, firsts, dtype=np.float64) / pings[:, None]
+    means = np.add.reduceat(values, firsts, dtype=np.float64) / pings[:, None]
     footprint, channel = np.divmod(cells, channels)
     if column == BY_CHANNEL:
         instruments = tuple(curves.channels[place] for place in channel)

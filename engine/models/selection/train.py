@@ -15,7 +15,7 @@ from .predict import batch_chances, batch_places, covariate_matrix
 from .predictors import find_predictors
 from .problem import Problem, make_problem, terrain_corners
 from .remarks import batch_warnings, fit_notes
-from .rows import Rows, batch_column, mean_rows
+from .rows import Rows, batch_column, log_floor, mean_rows
 from .sampler import run_briefly, run_chains
 from .sweep import Trace
 
@@ -49,26 +49,34 @@ class Training:
 def lay_out(curves: Curves, settings: Settings, strict: bool = True) -> Training:
     """Unless `strict`, as in a fold, a constant covariate drops out and an unseen level is average."""
     footprints = curves.footprints
-    column = batch_column(footprints, settings)
-    rows = mean_rows(curves, column)
+    column, floor = batch_column(footprints, settings), log_floor(curves, settings)
+    rows = mean_rows(curves, column, floor)
     batches, batch = np.unique(rows.batches, return_inverse=True)
     terrain, terrains = footprints.terrain_index[rows.footprint], footprints.terrains
     counts = np.zeros((len(batches), len(terrains)), np.int64)
     np.add.at(counts, (batch, terrain), 1)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    predictors = find_predictors(curves, rows, batch, settings.selection)
+    scores = [predictor.scores(rows, batch) for predictor in predictors]
+    terrain_effects = np.linalg.lstsq(
+        np.eye(len(terrains))[terrain] - shares[batch], np.hstack(scores), 1e-8
+    )[0]
     probit = Probit(
         posterior={},
         terrains=terrains,
-        predictors=find_predictors(curves, rows, batch, settings.selection),
+        log_floor=floor,
+        predictors=predictors,
         covariates=code_covariates(footprints, settings, strict),
         strict=strict,
         batch_column=column,
         batches=tuple(batches.tolist()),
         batch_counts=counts,
-        batch_shares=counts / counts.sum(axis=1, keepdims=True),
+        batch_shares=shares,
+        batch_offsets=np.hstack([predictor.centres for predictor in predictors]) - shares @ terrain_effects,
     )
     _check_size(probit)
     covariates = covariate_matrix(probit, footprints)[rows.footprint]
-    scores = [predictor.scores(rows, batch) for predictor in probit.predictors if predictor.basis.size]
+    scores = [part for part in scores if part.size]
     if not scores:
         raise NothingToLearn(
             f"No two footprints of one batch in '{column}' have different echoes, so there is nothing to "
