@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..table import Table
-from .chain_statistics import FEWEST_DRAWS, chain_statistics
+from .chain_statistics import FEWEST_DRAWS, ChainStatistics, chain_statistics
 
 TARGET_ESS = 400
 LOWEST_ESS = 100
@@ -108,13 +108,22 @@ def judge(
     threads: int | None = 1,
 ) -> Convergence:
     """Every array is (chain, draw, ...). Terms that are nearly always zero belong in `included`."""
+    statistics = {name: chain_statistics(draws, threads) for name, draws in quantities.items()}
+    gap = 0.0 if included is None else float(inclusion_gaps(included).max(initial=0))
+    return Convergence(summarise(statistics), gap, sweeps, stopped)
+
+
+def summarise(statistics: Mapping[str, ChainStatistics]) -> dict[str, Mixing]:
     mixing = {}
-    for name, draws in quantities.items():
-        statistics = chain_statistics(draws, threads)
-        varies = ~np.isnan(statistics.rhat)
+    for name, measured in statistics.items():
+        varies = ~np.isnan(measured.rhat)
         if varies.any():
-            mixing[name] = Mixing(*(values[varies].astype(np.float32) for values in statistics))
-    gap = 0.0
-    if included is not None and included.shape[1] >= FEWEST_DRAWS:
-        gap = float(np.ptp(included.mean(axis=1), axis=0).max(initial=0))
-    return Convergence(mixing, gap, sweeps, stopped)
+            mixing[name] = Mixing(*(values[varies].astype(np.float32) for values in measured))
+    return mixing
+
+
+def inclusion_gaps(included: Bools) -> Floats:
+    """For (chain, draw, ...) terms, the most that two chains differ in how often they include each."""
+    if included.shape[1] < FEWEST_DRAWS:
+        return np.zeros(included.shape[2:])
+    return np.ptp(included.mean(axis=1), axis=0)

@@ -14,6 +14,7 @@ from ..signal.curves import Curves
 from .design import Design, group_column, group_index, recorded_channels
 
 COMPONENTS = ("group", "footprint", "footprint_channel", "ping")
+PLAIN_NAMES = {name: name.replace("_", "-by-") for name in COMPONENTS}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from ..arrays import Floats
 from ..progress import LiveChains
 from .chain_statistics import chain_statistics
 from .lanes import WIDTH, from_blocks
+from .layout import PLAIN_NAMES
 from .problem import Problem
 from .run import Run
 
@@ -14,38 +15,34 @@ DRAWS_IN_MEAN = 8  # of each chain
 FEWEST_TO_JUDGE = 20
 
 
-def plain_name(quantity: str) -> str:
-    return quantity.replace("footprint_channel", "footprint-by-channel").replace("_", " ")
-
-
 class LiveView:
-    """Follows each terrain's largest coefficients: their effects and their variances."""
+    """Follows the effects and variances of the largest coefficients that are being sampled."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         terrains = len(problem.design.terrains)
         size = np.abs(problem.estimates.effects[:terrains]).mean(axis=0) * problem.unit
-        self._followed = np.argsort(-size, kind="stable")[:FOLLOWED_COEFFICIENTS]
+        self._largest_first = np.argsort(-size, kind="stable")
 
     def snapshot(self, run: Run) -> LiveChains:
         blocks = run.draws()["parameters"]
-        followed = np.stack([blocks[:, :, k // WIDTH, :, k % WIDTH] for k in self._followed], axis=-1)
-        sweeps = run.warm_up + run.thinning * np.arange(1.0, run.kept + 1) if run.kept else [run.sweeps]
+        chosen = self._largest_first[run.active[self._largest_first // WIDTH]][:FOLLOWED_COEFFICIENTS]
+        followed = np.stack([blocks[:, :, k // WIDTH, :, k % WIDTH] for k in chosen], axis=-1)
         rhat = ess = float("nan")
         if run.kept >= FEWEST_TO_JUDGE:
             statistics = chain_statistics(followed[..., np.mean(followed == 0, axis=(0, 1)) < 0.5])
             rhat, ess = float(np.nanmax(statistics.rhat)), float(np.nanmin(statistics.bulk_ess))
-        traces = self._traces(followed[..., 0])
-        return LiveChains(np.array(sweeps, float), traces, rhat, ess, self._problem.x, self._means(blocks))
+        traces = self._traces(followed[..., 0], self._problem.unit[chosen[0]])
+        return LiveChains(run.draw_sweeps * 1.0, traces, rhat, ess, self._problem.x, self._means(blocks))
 
-    def _traces(self, parameters: Floats) -> dict[str, Floats]:
+    def _traces(self, parameters: Floats, unit: float) -> dict[str, Floats]:
         problem = self._problem
-        unit, terrains = problem.unit[self._followed[0]], problem.design.terrains
+        terrains = problem.design.terrains
         traces = {f"Mean of {terrain}": parameters[..., row] * unit for row, terrain in enumerate(terrains)}
         for component, slots in problem.layout.slots.items():
             owners = [""] if slots[0] == slots[-1] else [f" of {terrain}" for terrain in terrains]
             for slot, owner in enumerate(owners, problem.layout.effects + slots[0]):
-                name = f"{plain_name(component).capitalize()} variance{owner}"
+                name = f"{PLAIN_NAMES[component].capitalize()} variance{owner}"
                 traces[name] = np.exp(parameters[..., slot]) * unit**2
         return traces
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .lane_maths import exp, log, log_logistic_density, logistic, uniform
 from .lanes import Column, Lanes, column, inlined, where
 
@@ -15,6 +15,7 @@ LOGISTIC_SCALE = 0.65
 class Stretch(NamedTuple):
     """The sweeps that one call of a kernel makes. Proposals learn during warm-up, and draws follow it."""
 
+    blocks: Ints
     start: int
     stop: int
     warm_up: int
@@ -49,8 +50,8 @@ def log_variance_prior(prior: Column, slot: int, log_variance: Lanes) -> Lanes:
 
 @inlined
 def learn(moments: Column, slot: int, value: Lanes, sweep: int) -> None:
-    """Update a running mean and variance that forget the chain's start."""
-    weight = 2 / (sweep + 12)
+    """Update a running mean and variance that forget the chain's start. Exact zeros are passed over."""
+    weight = where(value == 0, 0, 2 / (sweep + 12))
     deviation = value - moments[2 * slot]
     moments[2 * slot] += weight * deviation
     moments[2 * slot + 1] += weight * (deviation * deviation - moments[2 * slot + 1])

@@ -1,12 +1,12 @@
 """Fit the functional mixed model: by sampling until it converges, or by fast point estimates."""
 
 import hashlib
+import math
 import time
 from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import InputError
 from ..progress import Monitor, Progress
 from ..settings import Settings
@@ -14,13 +14,14 @@ from ..signal.curves import Curves
 from ..threads import one_blas_thread
 from .diagnostics import Convergence, judge
 from .gaussian.sampler import GaussianSampler
-from .lanes import from_blocks
-from .live import LiveView, plain_name
+from .lanes import to_blocks
+from .live import LiveView
 from .mixed_fit import MixedFit
 from .priors import shrunk
 from .problem import Problem, pose
 from .robust.sampler import RobustSampler
 from .run import Run, Sampler, SamplerState
+from .run_checks import RunChecks
 
 ROUND_SECONDS = 0.15  # between looks at the user's wishes
 KEEP_SECONDS = 20.0
@@ -36,7 +37,7 @@ def estimate(curves: Curves, settings: Settings) -> MixedFit:
     with one_blas_thread():
         problem = pose(curves, settings, strict=False)
     parameters = np.vstack(shrunk(problem.estimates, problem.priors, problem.layout.freedom))
-    return problem.fit(problem.posterior(parameters[None, None].astype(np.float32)), judge({}, 0))
+    return problem.fit(problem.posterior({"parameters": to_blocks(parameters)[None, None]}), judge({}, 0))
 
 
 def sample(
@@ -49,7 +50,7 @@ def sample(
     """Sample until the chains converge, reach the sweep limit or are stopped.
 
     `keep` is given the state now and then, and at the end. Resuming from it gives the result of an unbroken
-    run; if that run had finished, it goes on for at least as long again.
+    run; if that run had finished, it is extended.
     """
     monitor = monitor or Monitor()
     monitor.report(Progress("Finding starting values"))
@@ -61,23 +62,19 @@ def sample(
     with one_blas_thread():
         problem = pose(curves, settings)
         run = Run(make_sampler(problem), settings, resume)
-        if resume and resume.finished and run.full:
-            run.make_room()
-        pacer = _Pacer(run, LiveView(problem), monitor)
-        while True:
+        checks, pacer = RunChecks(problem, run, monitor), _Pacer(run, LiveView(problem), monitor)
+        if resume and resume.finished:
+            needy = checks.needy_blocks()
+            run.begin_stage(needy if needy.any() else ~needy)
+        convergence = None
+        while convergence is None:
             while pacer.advance():
                 if keep and pacer.keep_is_due():
                     keep(run.state(fingerprint, finished=False))
-            stopped = run.sweeps < run.goal
-            fit = _judged_fit(problem, run, monitor, stopped)
-            finished = not stopped and (fit.convergence.converged or run.sweeps >= run.limit)
-            if finished or stopped:
-                break
-            del fit
-            run.make_room()
+            convergence = _end_stage(run, checks, monitor)
     if keep:
-        keep(run.state(fingerprint, finished))
-    return fit
+        keep(run.state(fingerprint, finished=not convergence.stopped))
+    return problem.fit(problem.posterior(run.draws()), convergence)
 
 
 def make_sampler(problem: Problem) -> Sampler:
@@ -90,20 +87,21 @@ class _Pacer:
 
     def __init__(self, run: Run, view: LiveView, monitor: Monitor) -> None:
         self._run, self._view, self._monitor = run, view, monitor
-        self._sweeps = 1
+        self._sweeps = 1.0
         self._kept_at = time.monotonic()
 
     def advance(self) -> bool:
         run, monitor = self._run, self._monitor
-        if run.sweeps >= run.goal or monitor.stopping:
+        if run.stage_is_over or monitor.stopping:
             return False
-        before, started = run.sweeps, time.perf_counter()
-        run.advance(self._sweeps)
-        pace = (time.perf_counter() - started) / (run.sweeps - before)
-        self._sweeps = max(min(int(ROUND_SECONDS / pace), 8 * self._sweeps), 1)
-        live = self._view.snapshot(run) if monitor.due or run.sweeps == run.goal else None
-        left = pace * (run.goal - run.sweeps) if run.sweeps > 16 else None
-        monitor.report(Progress("Sampling", run.sweeps, run.goal, left, live))
+        before, awake, started = run.sweeps, run.active.mean(), time.perf_counter()
+        made = run.advance(math.ceil(self._sweeps / awake)) * awake
+        pace = (time.perf_counter() - started) / made
+        self._sweeps = min(ROUND_SECONDS / pace, 8 * self._sweeps)
+        live = self._view.snapshot(run) if monitor.due or run.stage_is_over else None
+        left = pace * (run.goal - run.sweeps) if before else None
+        stage = "Sampling" if awake == 1 else "Sampling the slowest details"
+        monitor.report(Progress(stage, run.sweeps, run.goal, left, live))
         return True
 
     def keep_is_due(self) -> bool:
@@ -113,23 +111,17 @@ class _Pacer:
         return due
 
 
-def _judged_fit(problem: Problem, run: Run, monitor: Monitor, stopped: bool) -> MixedFit:
+def _end_stage(run: Run, checks: RunChecks, monitor: Monitor) -> Convergence | None:
+    """The final verdict, or None if another stage has begun."""
     monitor.report(Progress("Checking convergence"))
-    draws = run.draws()
-    posterior = problem.posterior(from_blocks(draws["parameters"], problem.basis.size))
-    if "levels" in draws:
-        posterior |= problem.level_posterior(draws["levels"][:, :, 0])
-    return problem.fit(posterior, _judge(problem, posterior, run.sweeps, stopped))
-
-
-def _judge(problem: Problem, posterior: dict[str, Floats], sweeps: int, stopped: bool) -> Convergence:
-    curves = problem.basis.curves(posterior["effects"])
-    # Where an effect is nearly always exactly zero, its inclusion rates are compared instead.
-    curves[:, :, (np.mean(curves == 0, axis=(0, 1)) > 0.5) | ~problem.observed.any(axis=0)] = 0
-    names = [f"{component}_variance" for component in problem.layout.slots]
-    quantities = {"effect curves": curves} | {f"{plain_name(name)}s": posterior[name] for name in names}
-    included = posterior["effects"] != 0
-    return judge(quantities, sweeps, included=included, stopped=stopped, threads=problem.settings.threads)
+    if not run.stage_is_over:
+        return checks.verdict(stopped=True)
+    needy = checks.needy_blocks()
+    if needy.any() and run.begin_stage(needy):
+        return None
+    convergence = checks.verdict(stopped=False)
+    # Every block adds to the effect curves, so if only those fall short, every block goes on.
+    return convergence if convergence.converged or needy.any() or not run.begin_stage(~needy) else None
 
 
 def _fingerprint(curves: Curves, settings: Settings) -> str:

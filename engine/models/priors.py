@@ -15,6 +15,7 @@ EM_ROUNDS = 40
 CERTAIN = 80.0  # log odds
 UNSHRUNK_SLAB = 1000  # times the effect's squared size
 WEAKEST_LEVEL_PRIOR = 0.5  # a level where nothing is included has only its prior to go by
+FIXED_RATE = 1000  # the strength of a prior that holds an inclusion rate where the user set it
 BORROWED_SPREAD = 0.2  # of the log of a variance that its terrain has no replicates for
 
 
@@ -41,9 +42,9 @@ class VariancePrior:
 
 @dataclass(frozen=True, eq=False)
 class LevelPriors:
-    """The robust model learns each effect's inclusion rate and slab by level. Arrays are (effects, levels)."""
+    """For learning each effect's inclusion rate and slab by level. Arrays are (effects, levels)."""
 
-    level: Ints  # (coefficients,) -1 for those that keep a prior of their own
+    level: Ints  # (coefficients,)
     unit: Floats  # (coefficients,) a level shares its slab in the data's units
     included: Floats  # the two shapes of the inclusion rate's beta prior
     excluded: Floats
@@ -55,7 +56,7 @@ class Priors:
     log_odds: Floats  # (effects, coefficients) that an effect is not zero
     slab_variance: Floats  # (effects, coefficients)
     variances: VariancePrior
-    levels: LevelPriors
+    levels: LevelPriors | None  # if given, the robust model uses them in place of the first two
 
 
 def choose_priors(
@@ -72,22 +73,17 @@ def choose_priors(
     log_odds[:, unshrunk] = CERTAIN
     slab_variance[:, unshrunk] = (UNSHRUNK_SLAB * (1 + scores) * estimates.effect_doubt)[:, unshrunk]
 
+    if not published:
+        variances = _towards_common(layout, estimates.variances, model.prior_strength)
+        return Priors(log_odds, slab_variance, variances, None)
+    variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)
     size = np.sqrt(estimates.effects**2 + estimates.effect_doubt) * unit
     weight = chance + 1e-6
     slab_scale = (unit_means((weight * size).T, basis.level) / unit_means(weight.T, basis.level)).T
     strength = max(model.prior_strength, WEAKEST_LEVEL_PRIOR)
-    concentration = (1e4 if model.inclusion else strength) / np.minimum(rate, 1 - rate)
-    levels = LevelPriors(
-        np.where(unshrunk, -1, basis.level),
-        unit,
-        concentration * rate,
-        concentration * (1 - rate),
-        VariancePrior.inverse_gamma(2 * slab_scale**2, strength),
-    )
-    if published:
-        variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)
-    else:
-        variances = _towards_common(layout, estimates.variances, model.prior_strength)
+    concentration = (FIXED_RATE if model.inclusion else strength) / np.minimum(rate, 1 - rate)
+    slab = VariancePrior.inverse_gamma(2 * slab_scale**2, strength)
+    levels = LevelPriors(basis.level, unit, concentration * rate, concentration * (1 - rate), slab)
     return Priors(log_odds, slab_variance, variances, levels)
 
 

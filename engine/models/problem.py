@@ -11,6 +11,7 @@ from ..signal.curves import Curves
 from .design import Design, build_design
 from .diagnostics import Convergence
 from .estimates import Estimates, find_estimates
+from .lanes import from_blocks
 from .layout import Layout, build_layout
 from .mixed_fit import MixedFit
 from .priors import Priors, choose_priors
@@ -35,24 +36,23 @@ class Problem:
     estimates: Estimates
     priors: Priors
 
-    def posterior(self, parameters: Floats) -> dict[str, Floats]:
-        """From (chain, draw, effects and then log variances, coefficients) to the data's units."""
+    def posterior(self, draws: dict[str, Floats]) -> dict[str, Floats]:
+        """From a sampler's (chain, draw, block, row, lane) arrays to the data's units."""
         effects, unit = self.layout.effects, self.unit.astype(np.float32)
-        posterior = {"effects": parameters[:, :, :effects] * unit}
-        for name, slots in self.layout.slots.items():
-            rows = slice(effects + slots[0], effects + slots[-1] + 1)
-            variances = np.exp(parameters[:, :, rows if self._by_terrain(name) else rows.start])
-            variances *= unit**2
-            posterior[f"{name}_variance"] = variances
-        return posterior
 
-    def level_posterior(self, shared: Floats) -> dict[str, Floats]:
-        """From (chain, draw, log odds and log slab variance of each effect, level)."""
-        shared = shared[..., : self.basis.levels + 1].astype(float)
-        return {
-            "inclusion_rate": 0.5 + 0.5 * np.tanh(shared[:, :, ::2] / 2),
-            "slab_variance": np.exp(shared[:, :, 1::2]) * self.unit.max() ** 2,
-        }
+        def rows(first: int, stop: int) -> Floats:
+            return from_blocks(draws["parameters"][:, :, :, first:stop], self.basis.size)
+
+        posterior = {"effects": rows(0, effects) * unit}
+        for name, slots in self.layout.slots.items():
+            variances = np.exp(rows(effects + slots[0], effects + slots[-1] + 1))
+            variances *= unit**2
+            posterior[f"{name}_variance"] = variances if self._by_terrain(name) else variances[:, :, 0]
+        if "levels" in draws:
+            shared = draws["levels"][:, :, 0, :, : self.basis.levels + 1].astype(float)
+            posterior["inclusion_rate"] = 0.5 + 0.5 * np.tanh(shared[:, :, ::2] / 2)
+            posterior["slab_variance"] = np.exp(shared[:, :, 1::2]) * self.unit.max() ** 2
+        return posterior
 
     def fit(self, posterior: dict[str, Floats], convergence: Convergence) -> MixedFit:
         axes = {

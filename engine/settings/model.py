@@ -76,7 +76,7 @@ class SamplingSettings(Section):
     sweep_limit: int = setting(
         130_000,
         "Sweep limit",
-        "A run ends when it has converged, or when each chain has made this many sweeps.",
+        "A run ends when it has converged, or before each chain passes this many sweeps of the whole echo.",
         advanced=True,
         ge=10,
         le=100_000_000,

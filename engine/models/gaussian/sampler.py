@@ -31,13 +31,16 @@ from .likelihood import (
 )
 from .pooling import Pooled, pool
 
-WALK_EVERY = 5  # sweeps; a random walk now and then frees a chain from wherever its proposal is too thin
+# Proposals for a variance take turns. Most are fresh draws from the shape that warm-up saw; a random walk and
+# a draw from the prior reach the tails and lesser modes that it missed.
+CYCLE, WALK_TURN, PRIOR_TURN = 4, 0, 2
 
 
 class GaussianSampler:
     warm_up = 200
     thinning = 4
     sweeps_at_once = 1
+    tied = False
 
     def __init__(self, layout: Layout, values: Floats, estimates: Estimates, priors: Priors) -> None:
         self._estimates = estimates
@@ -71,20 +74,17 @@ def _advance(
 ) -> None:
     parameters, all_moments, all_random = chain
     effects, variances = pooled.matrix.shape[1], len(pooled.affects)
-    for block in range(len(parameters)):
-        values, moments, random = (
-            column(parameters, block),
-            column(all_moments, block),
-            column(all_random, block),
-        )
+    for block in stretch.blocks:
+        values, random = column(parameters, block), column(all_random, block)
+        moments = column(all_moments, block)
         work = start_work(pooled, block, values, scratch)
         for sweep in range(stretch.start, stretch.stop):
             find_cross_products(pooled, work)
             _choose_effects(work.cross, effects, values, column(priors[0], block), random)
             _draw_effects(work.cross, effects, values, random)
             find_residuals(pooled, work, values)
-            walk = sweep % WALK_EVERY == 0 or 4 * sweep < stretch.warm_up
-            _draw_variances(pooled, work, values, column(priors[1], block), moments, random, walk)
+            turn = WALK_TURN if 4 * sweep < stretch.warm_up else sweep % CYCLE
+            _draw_variances(pooled, work, values, column(priors[1], block), moments, random, turn)
             if sweep < stretch.warm_up:
                 for slot in range(variances):
                     learn(moments, slot, values[effects + slot], sweep)
@@ -134,15 +134,17 @@ def _draw_effects(cross: Column, effects: int, values: Column, random: Column) -
 
 @inlined
 def _draw_variances(
-    pooled: Pooled, work: Work, values: Column, prior: Column, moments: Column, random: Column, walk: bool
+    pooled: Pooled, work: Work, values: Column, prior: Column, moments: Column, random: Column, turn: int
 ) -> None:
-    """Step 2, one log variance at a time. Most proposals are fresh draws from the shape that warm-up saw."""
+    """Step 2, one log variance at a time."""
     effects, groups = pooled.matrix.shape[1], pooled.affects.shape[1]
     for group in range(groups):
         work.current[group] = group_log_likelihood(pooled, work, group)
     for slot in range(len(pooled.affects)):
         old, centre, spread = values[effects + slot], moments[2 * slot], sqrt(moments[2 * slot + 1])
-        if walk:
+        if turn == PRIOR_TURN:
+            centre, spread = prior[3 * slot], 1 / sqrt(prior[3 * slot + 1] + prior[3 * slot + 2])
+        if turn == WALK_TURN:
             new, gain = old + spread * stride(random), lanes(0)
         else:
             new, gain = fresh_proposal(old, centre, spread, random)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ..lane_maths import exp, log, softplus
-from ..lanes import WIDTH, Column, Lanes, column, inlined, maximum, minimum, sqrt, to_blocks, where
+from ..lanes import WIDTH, Column, Lanes, aligned, column, inlined, maximum, minimum, sqrt, to_blocks, where
 from ..metropolis import accepts, fresh_proposal, interleaved, log_variance_prior
 from ..priors import LevelPriors
 
@@ -20,22 +20,27 @@ ROOT_2 = math.sqrt(2)
 class Levels(NamedTuple):
     """Here the lanes are wavelet levels."""
 
-    level: Ints  # (block, lane) of each coefficient, or -1
+    level: Ints  # (block, lane) of each coefficient; -1 in spare lanes
     unit: Floats  # (block, lane)
     sizes: Floats  # (1, 1, level)
     inclusion_prior: Floats  # (1, two shapes for each effect, level)
     slab_prior: Floats  # (1, rows of a VariancePrior, level)
 
 
-def arrange_levels(priors: LevelPriors) -> Levels:
+def arrange_levels(priors: LevelPriors | None) -> tuple[Levels, Floats]:
+    """The tables, and starting values for what the levels share. Without priors they have no rows."""
+    if priors is None:
+        empty = aligned((1, 0, WIDTH))
+        return Levels(np.zeros((0, WIDTH), np.int64), empty[0], empty, empty, empty), empty
     level = np.pad(priors.level, (0, -len(priors.level) % WIDTH), constant_values=-1)
-    return Levels(
+    levels = Levels(
         level.reshape(-1, WIDTH),
-        to_blocks(priors.unit[None])[:, 0],
-        to_blocks(np.bincount(level[level >= 0], minlength=WIDTH)[None]),
+        np.ascontiguousarray(to_blocks(priors.unit[None])[:, 0]),
+        to_blocks(np.bincount(priors.level, minlength=WIDTH)[None]),
         to_blocks(interleaved(priors.included, priors.excluded)),
         to_blocks(priors.slab.rows),
     )
+    return levels, to_blocks(interleaved(np.log(priors.included / priors.excluded), priors.slab.centre))
 
 
 @inlined

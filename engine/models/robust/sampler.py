@@ -49,41 +49,39 @@ class Chain(NamedTuple):
 
 class RobustSampler:
     warm_up = 600
-    thinning = 16
     sweeps_at_once = SWEEPS_AT_ONCE
 
     def __init__(self, layout: Layout, values: Floats, estimates: Estimates, priors: Priors) -> None:
         self._layout, self._estimates, self._priors = layout, estimates, priors
         self._medians = cell_medians(layout, values)[0]
-        levels = arrange_levels(priors.levels)
+        self.tied = priors.levels is not None
+        self.thinning = 4 * 2 ** min(len(layout.slots) - 1, 2)  # more layers mix more slowly
+        levels, self._shared = arrange_levels(priors.levels)
         self._model = Model(plan_moves(layout), levels, to_blocks(values), to_blocks(priors.variances.rows))
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         estimates, priors, moves = self._estimates, self._priors, self._model.moves
         effects, log_variances = estimates.scattered(rng)
         terms = to_blocks(np.vstack([effects, log_variances, *self._random_effects(effects)]))
-        steps = np.ones((len(terms), len(moves.move_starts) + len(moves.slot_starts) - 2, terms.shape[2]))
-        steps[:, len(moves.move_starts) - 1 :] = 0.2
+        count = len(moves.move_starts) - 1
+        steps = np.repeat([1.0, 0.2], [count, len(moves.slot_starts) - 1])
         return Chain(
             terms,
-            steps.astype(np.float32),
+            to_blocks(np.tile(steps[:, None], effects.shape[1])),
             to_blocks(interleaved(estimates.effects, estimates.effect_doubt)),
             to_blocks(interleaved(priors.log_odds, np.sqrt(2 / priors.slab_variance))),
-            to_blocks(
-                interleaved(
-                    np.log(priors.levels.included / priors.levels.excluded), priors.levels.slab.centre
-                )
-            ),
+            self._shared,
             random_states(rng, len(terms)),
         )._asdict()
 
     def advance(self, chain: dict[str, np.ndarray], stretch: Stretch, draws: dict[str, Floats]) -> None:
-        kept = draws["parameters"], draws["levels"]
+        kept = draws["parameters"], draws.get("levels", draws["parameters"][:, :0])
         _advance(self._model, Chain(**chain), stretch, kept, scratch_for(self._model.moves))
 
     def recorded(self, chain: dict[str, np.ndarray]) -> dict[str, Floats]:
         parameters = self._layout.effects + self._layout.variances
-        return {"parameters": chain["terms"][:, :parameters], "levels": chain["levels"]}
+        levels = {"levels": chain["levels"]} if self.tied else {}
+        return {"parameters": chain["terms"][:, :parameters], **levels}
 
     def _random_effects(self, effects: Floats) -> list[Floats]:
         """Each layer takes its share of what the layers outside it leave. The kernel fills in the cells."""
@@ -110,7 +108,7 @@ def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch
         # For the first half of warm-up every effect is in, so that jumps learn where to land.
         spiked = 2 * first >= stretch.warm_up
         hand_down(model.levels, chain.levels, scratch, chain.effect_prior)
-        for block in range(len(chain.terms)):
+        for block in stretch.blocks:
             value, random = column(chain.terms, block), column(chain.random, block)
             work = start_work(moves, column(model.pings, block), value, random, scratch)
             steps, moments = column(chain.steps, block), column(chain.moments, block)
@@ -126,8 +124,8 @@ def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch
                 tuning = 4 / (sweep + 12) + 0.02 if sweep < stretch.warm_up else 0.0
                 _walk(moves, work, steps, tuning)
                 if spiked:
-                    _jump(moves, work, effect_prior, moments)
-                else:
+                    _jump(moves, work, effect_prior, moments, sweep % 2 == 0)
+                if tuning:
                     for a in range(effects):
                         learn(moments, a, value[a], sweep)
                 _rescale(moves, work, variance_prior, steps, tuning)
@@ -135,7 +133,7 @@ def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch
             record(draws[0], stretch, first + SWEEPS_AT_ONCE, block, effects + variances, value)
         if spiked:
             draw_levels(model.levels, chain.terms, chain.levels, scratch, column(chain.random, 0))
-        record(draws[1], stretch, first + SWEEPS_AT_ONCE, 0, 2 * effects, column(chain.levels, 0))
+        record(draws[1], stretch, first + SWEEPS_AT_ONCE, 0, chain.levels.shape[1], column(chain.levels, 0))
 
 
 @inlined
@@ -151,11 +149,13 @@ def _walk(moves: Moves, work: Work, steps: Column, tuning: float) -> None:
 
 
 @inlined
-def _jump(moves: Moves, work: Work, prior: Column, moments: Column) -> None:
-    """Step 1: offer each effect a jump to zero, or from zero to a fresh value."""
+def _jump(moves: Moves, work: Work, prior: Column, moments: Column, from_slab: bool) -> None:
+    """Step 1: offer each effect a jump to zero, or from zero to a value like its slab's or warm-up's."""
     for move in range(moves.slot_starts[-1], len(moves.move_starts) - 1):
         a = leader(moves, move)
         old, centre, scale = work.value[a], moments[2 * a], LOGISTIC_SCALE * sqrt(moments[2 * a + 1])
+        if from_slab:
+            centre, scale = lanes(0), 0.8 / prior[2 * a + 1]
         born = old == 0
         noise = where(born, logistic(work.random), (old - centre) / scale)
         log_odds = prior[2 * a] + log(prior[2 * a + 1] * scale / 2) - log_logistic_density(noise)
