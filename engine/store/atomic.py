@@ -39,11 +39,15 @@ def check_target(target: Path, inputs: Iterable[Path]) -> None:
     """Refuse a target that cannot be written, or that is one of the inputs."""
     if target.is_dir():
         raise InputError(f"{target}: this is a folder. Give the name of a file to write.")
-    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+    if any(_same_file(target, path) for path in inputs):
         raise InputError(f"{target}: this file is also an input, and would be lost. Choose another name.")
     folder = next(parent for parent in target.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{target}: cannot be saved, as {folder} is not a folder that you can write to.")
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return first.samefile(second) if first.exists() and second.exists() else first == second
 
 
 def _replace(draft: Path, target: Path) -> None:

@@ -3,14 +3,12 @@
 import sys
 from pathlib import Path
 
-COMMANDS = ("example", "fit", "classify", "validate", "effects", "compare", "select", "report", "self-test")
-
 
 def main() -> None:
     match sys.argv[1:]:
         case []:
             _open_window(None)
-        case [name] if name not in COMMANDS and (Path(name).suffix or Path(name).exists()):
+        case [name] if Path(name).suffix and not name.startswith("-"):  # no command has a dot in it
             _open_window(Path(name))
         case _:
             from .commands import app

@@ -5,6 +5,7 @@ import math
 import signal
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -13,6 +14,7 @@ import typer
 
 from engine.errors import Cancelled, InputError
 from engine.progress import Monitor, Progress
+from engine.readers.survey import Skipped
 from engine.store.atomic import check_target
 
 from .progress_bar import ProgressBar
@@ -25,6 +27,8 @@ INTERRUPTED = 130
 class Console:
     def __init__(self, as_json: bool, output: Path | None, inputs: Iterable[Path | None]) -> None:
         self.monitor = Monitor(self._show)
+        self.skipped: list[Skipped] = []
+        self._warnings: dict[str, None] = {}
         self._as_json = as_json
         self._output = output
         self._inputs = [path for path in inputs if path]
@@ -57,7 +61,19 @@ class Console:
             print(line, file=sys.stderr)
 
     def warn(self, warnings: Iterable[str]) -> None:
-        self.say(*(f"Warning: {warning}" for warning in warnings))
+        """Each is said once."""
+        for warning in warnings:
+            if warning not in self._warnings:
+                self._warnings[warning] = None
+                self.say(f"Warning: {warning}")
+
+    def skip(self, skipped: Skipped) -> None:
+        self.skipped.append(skipped)
+        self.say(f"{'Could not use' if skipped.failed else 'Left out'} {skipped.item}: {skipped.reason}")
+
+    def finish_with(self, output: Path, **result: Any) -> None:
+        account = {"warnings": list(self._warnings), "skipped": list(map(asdict, self.skipped))}
+        self.finish(f"Wrote {output}", output=output, **result, **account)
 
     def finish(self, message: str, **result: Any) -> None:
         self._bar.close()

@@ -47,7 +47,7 @@ def command(*options: str) -> Callable[[Command], Command]:
                 with_options(None, chosen)
             except InputError as error:
                 raise typer.BadParameter(str(error)) from error
-            inputs = [arguments.get(name) for name in ("data", "model_file", "sheet")]
+            inputs = [arguments.get(name) for name in ("data", "model_file", "sheet", "state")]
             with Console(as_json, arguments.get("output"), [*inputs, settings_file]) as console:
                 console.check_output()
                 if options:
