@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from .priors import to_probabilities
 
-PULL_TOGETHER = 4.0  # towards equal weights, which few footprints cannot improve on
+PULL_TOGETHER = 2.0  # towards equal weights, which few footprints cannot improve on
 PULL_TO_ZERO = 0.02
 NEWTON_STEPS = 40
 

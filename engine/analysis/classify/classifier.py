@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...models.mixed import MixedFit
+from ...models.mixed_fit import MixedFit
 from ...models.predictive import log_predictive
 from ...signal.curves import Curves
 from .familiarity import Familiarity

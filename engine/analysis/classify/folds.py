@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Bools, Ints
 from ...errors import InputError
-from ...models.design import group_column
+from ...models.design import group_column, group_index
 from ...settings import Settings
 from ...signal.curves import FootprintTable
 
@@ -94,18 +94,13 @@ def _stated_folds(footprints: FootprintTable, column: str) -> Ints:
 
 
 def _groups(footprints: FootprintTable, settings: Settings) -> Ints:
-    column = group_column(footprints, settings)
-    cells = np.array(footprints.columns[column] if column else [""] * len(footprints))
-    return _set_apart(np.unique(cells, return_inverse=True)[1], cells == "")
+    groups = group_index(footprints, settings)
+    return np.arange(len(footprints)) if groups is None else groups
 
 
 def _split_lone_terrains(groups: Ints, terrain: Ints) -> Ints:
-    return _set_apart(groups, _spans(groups, terrain)[terrain] == 1)
-
-
-def _set_apart(units: Ints, alone: Bools) -> Ints:
-    own_units = len(units) + np.arange(len(units))
-    return np.unique(np.where(alone, own_units, units), return_inverse=True)[1]
+    alone, own_units = _spans(groups, terrain)[terrain] == 1, len(groups) + np.arange(len(groups))
+    return np.unique(np.where(alone, own_units, groups), return_inverse=True)[1]
 
 
 def _spans(parts: Ints, owner: Ints) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Floats
-from ...models.mixed import MixedFit
+from ...models.mixed_fit import MixedFit
 from ...models.predictive import log_predictive
 from ...signal.curves import Curves
 

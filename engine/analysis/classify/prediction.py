@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...arrays import Floats
 from ...table import Cell
@@ -52,9 +52,6 @@ class Prediction:
     @property
     def confidence(self) -> float:
         return float(self.probabilities.max())
-
-    def with_priors(self, priors: Floats) -> "Prediction":
-        return replace(self, priors=priors)
 
     @property
     def row(self) -> tuple[Cell, ...]:

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...errors import InputError
 from ...models.mixed import estimate
 from ...models.predictive import log_predictive
 from ...progress import Monitor, Progress
@@ -151,14 +150,9 @@ def _model_scores(study: _Study, training: Bools, tested: Bools) -> Floats:
         return scores
     seen, unseen = study.curves.take_footprints(training), study.curves.take_footprints(tested)
 
-    def score(settings: Settings) -> Floats:
-        fit = estimate(seen, settings)
-        if settings.model.preset == "published":
-            return log_predictive(fit, unseen)
-        return scores_by_look(fit, unseen, study.scale.pings_a_look)
-
-    try:
-        scores[:, shown] = score(study.settings.changed(threads=1))
-    except InputError:  # a fold can lack a level of a covariate that the whole survey has
-        scores[:, shown] = score(study.settings.changed(threads=1, model={"covariates": ()}))
+    fit = estimate(seen, study.settings.changed(threads=1))
+    if study.settings.model.preset == "published":
+        scores[:, shown] = log_predictive(fit, unseen)
+    else:
+        scores[:, shown] = scores_by_look(fit, unseen, study.scale.pings_a_look)
     return scores
