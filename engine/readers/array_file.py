@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import AmbiguousInput, InputError, Question
 from ..settings.reading import ReadingSettings
 from .account import Account, NotEchoes, some
-from .block import read_block
+from .block import rate_of, read_block
 from .echoes import Echoes
 from .limits import FEWEST_SAMPLES
 from .names import HEADINGS, standard_names, tidy, value_text
@@ -34,9 +34,9 @@ def read_array_file(path: Path, settings: ReadingSettings, account: Account) -> 
         is_plain = settings.leading_columns is None and settings.trailing_columns is None
         if is_plain and layout in ("rows", "columns"):
             echoes = Echoes(signals if layout == "rows" else signals.T, is_standard=True)
-            return _described(echoes, beside, account)
+            return _described(echoes, beside, settings, account)
     echoes = read_block(signals, settings.model_copy(update={"layout": layout}), account)
-    return _described(echoes, beside, account)
+    return _described(echoes, beside, settings, account)
 
 
 def _last_part(name: str) -> str:
@@ -69,7 +69,7 @@ def _signals_name(variables: Variables, settings: ReadingSettings) -> str:
     if len(candidates) == 1 and (named or not settings.variable):
         return candidates[0]
     sizes = [(name, " × ".join(map(str, shapes.get(name, ())))) for name in candidates]
-    listed = some((f"{name} ({size})" for name, size in sizes), 6)
+    listed = some((f"{name} ({size.replace(' ', '')})" for name, size in sizes), 6)
     text = f"no single variable is named '{wanted}'. Which holds the echoes: {listed}?"
     raise AmbiguousInput(Question(text, "variable", tuple(candidates), (("Variable", "Size"), *sizes)))
 
@@ -122,7 +122,7 @@ def _layout(signals: NDArray[Any], beside: Variables, is_named: bool) -> str | N
     return None
 
 
-def _described(echoes: Echoes, beside: Variables, account: Account) -> Echoes:
+def _described(echoes: Echoes, beside: Variables, settings: ReadingSettings, account: Account) -> Echoes:
     count, samples = echoes.values.shape
     for name, values in beside.items():
         if values is None:
@@ -130,6 +130,8 @@ def _described(echoes: Echoes, beside: Variables, account: Account) -> Echoes:
         elif name in AXIS_NAMES and _is_numeric(values) and values.shape == (samples,):
             if name == "x" or (echoes.x is None and count != samples):
                 echoes.x = values.real.astype(np.float64)
+                if not echoes.is_standard and "sample_rate" not in beside:
+                    echoes.sample_rate = rate_of(echoes.x, None, settings)
         elif values.ndim == 0 or values.shape == (count,):
             if values.ndim or name in HEADINGS or name in ("device", "site", "day"):
                 echoes.columns[name] = _texts(values) * (1 if values.ndim else count)

@@ -32,6 +32,7 @@ class PlainWav(Audio):
     is_float: bool
 
     def read(self, start: int, stop: int) -> Floats:
+        start = min(start, self.frames)
         count = max(min(stop, self.frames) - start, 0) * self.tracks
         with naming(str(self.path)), decoding("a recording"), self.path.open("rb") as file:
             # One byte early, so that a 24-bit sample can be viewed as the top of a 32-bit one.

@@ -19,8 +19,6 @@ ANGLE = re.compile(
     \ ? ([NSEW]?)""",
     re.VERBOSE,
 )
-RATE_UNITS = {"hz": 1, "khz": 1e3, "mhz": 1e6}
-RATE_UNIT = re.compile(r"([km]?hz)\W*$", re.IGNORECASE)
 
 
 def cell_text(cell: Cell) -> str:
@@ -116,9 +114,5 @@ def _degrees(name: str, text: str, line: int, account: Account) -> str:
 
 
 def _hertz(cell: Cell, title: str, line: int, spelling: Spelling) -> str:
-    if is_missing(cell):
-        return ""
-    text = cell_text(cell)
-    unit = RATE_UNIT.search(text) or RATE_UNIT.search(title)
-    number = spelling.text(RATE_UNIT.sub("", cell) if isinstance(cell, str) else cell, line)
-    return text if number is None else f"{float(number) * RATE_UNITS[unit[1].lower() if unit else 'hz']:.12g}"
+    rate = spelling.hertz(cell, line, title)
+    return "" if is_missing(cell) else cell_text(cell) if rate is None else f"{rate:.12g}"

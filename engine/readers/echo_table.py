@@ -113,10 +113,11 @@ def _choose_span(
 
 
 def _last_sample(span: range, headings: list[Heading], is_numeric: list[bool]) -> int:
-    last = span.stop - 1
-    while last + 1 < len(headings) and is_numeric[last + 1] and not np.isnan(headings[last + 1].number):
-        last += 1
-    return last
+    """Past any heading that breaks the series."""
+    later = range(span.stop, len(headings))
+    return max(
+        (n for n in later if is_numeric[n] and not np.isnan(headings[n].number)), default=span.stop - 1
+    )
 
 
 def _samples(row: Row, span: range, spelling: Spelling, account: Account) -> Floats | None:

@@ -117,6 +117,6 @@ def preview_of(rows: Any) -> Preview:
     """The top left corner of a table or an array."""
 
     def shown(value: Any) -> str:
-        return f"{value:.6g}" if isinstance(value, np.inexact) else value_text(value)
+        return f"{value:.6g}" if isinstance(value, float | np.inexact) else value_text(value)
 
     return tuple(tuple(map(shown, row[:PREVIEW_COLUMNS])) for row in rows[:PREVIEW_ROWS])

@@ -57,13 +57,14 @@ def sample_span(headings: list[Heading], is_numeric: list[bool]) -> tuple[range,
         return range(span.start - 1, span.stop), True
     others = [n for n in range(len(headings)) if n not in span and is_numeric[n]]
     numbered = sum(not np.isnan(headings[n].number) for n in others)
+    is_broken = any(headings[n].text and headings[n].pattern == headings[span.start].pattern for n in others)
     neighbours = [n for n in others if n in (span.start - 1, span.stop)]
     is_clear = numbered < FEWEST_SAMPLES and not any(_may_be_sample(n, span, headings) for n in neighbours)
     numbers = _numbers(headings[span.start : span.stop])
     is_ordered = (
         numbers is None or (np.diff(numbers) >= 0).all() or is_axis(numbers) or is_even(np.sort(numbers))
     )
-    return span, is_clear and bool(is_ordered)
+    return span, is_clear and not is_broken and bool(is_ordered)
 
 
 def _titles_samples(before: Heading, first: Heading) -> bool:

@@ -78,15 +78,14 @@ def _label_level(pieces: list[Piece], terrains: tuple[str, ...] | None) -> int |
     labelled = [piece for piece in pieces if "label" in piece.cells]
     if not labelled and terrains is None:
         return 0
-    known = {terrain.casefold() for terrain in terrains or ()}
-    votes = Counter(
-        level
-        for piece in labelled or pieces
-        for level, folder in enumerate(piece.place[:-1])
-        if folder.casefold() in ({piece.cells["label"].casefold()} if labelled else known)
-    )
-    for level, count in votes.most_common(1):
-        if 2 * count > len(labelled):
+    for level in range(max(len(piece.place) for piece in pieces) - 1):
+        folders = {piece: piece.place[level].casefold() for piece in pieces if level < len(piece.place) - 1}
+        own = [piece.cells["label"].casefold() for piece in labelled]
+        agreeing = sum(label == folders.get(piece) for label, piece in zip(own, labelled, strict=True))
+        names = set(folders.values())
+        only_corrects = bool(own) and 2 * len(own) <= len(pieces) and names.issuperset(own)
+        is_known = not own and any(terrain.casefold() in names for terrain in terrains or ())
+        if 2 * agreeing > len(own) or only_corrects or is_known:
             return level
     return None
 

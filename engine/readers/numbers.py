@@ -21,6 +21,8 @@ GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’.,])\d{3}(?:\1\d{3})*(?:(?!\1)([.
 MEASUREMENT = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)  # not 007
 ACCOUNTANTS_MINUS = re.compile(r"\((\d[\d.,]*)\)|(\d[\d.,]*)-")
 ORDINARY = {ord("−"): ord("-"), **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}}
+RATE_UNITS = {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}
+RATE_UNIT = re.compile(r"([kmg]?hz)\W*$", re.IGNORECASE)
 TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 
 
@@ -110,3 +112,18 @@ class Spelling:
             return float(self.text(cell, line) or cell)
         except ValueError:
             raise ValueError(tidy(str(cell))[:30]) from None
+
+    def hertz(self, cell: Cell, line: int, heading: str = "") -> float | None:
+        """A rate whose unit, if it has one, is in the cell or in the column's heading."""
+        unit = RATE_UNIT.search(str(cell)) or RATE_UNIT.search(heading)
+        number = self.text(RATE_UNIT.sub("", cell) if isinstance(cell, str) else cell, line)
+        return None if number is None else float(number) * RATE_UNITS[unit[1].lower() if unit else "hz"]
+
+
+def read_rate(typed: str) -> float | None:
+    """Such as '250000' or '1,5 MHz'. None unless it is a rate beyond doubt."""
+    try:
+        rate = Spelling.of([RATE_UNIT.sub("", typed)], "", None).hertz(typed, 0)
+    except AmbiguousInput:
+        return None
+    return rate if rate and 0 < rate < math.inf else None

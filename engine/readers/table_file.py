@@ -31,18 +31,16 @@ def read_table_file(path: Path, settings: ReadingSettings, account: Account, mon
         grid = _turned(grid)
     places = _columns_of_numbers(grid)
     header = find_header(grid, {"label", "footprint"}, settings)
-    if is_sheet(grid, settings) and settings.leading_columns is None:
-        raise NotEchoes(
-            "a field sheet, not echoes. Give it as the sheet (--sheet), with the recordings as data."
-        )
+    if find_header(grid, {"file"}, settings) is not None and is_sheet(grid, settings):
+        raise NotEchoes("a field sheet, not echoes. Give it as the sheet (--sheet), beside the recordings.")
     has_samples = len(places) >= FEWEST_SAMPLES or header == len(grid.head) - 1
     if header is not None and has_samples and _names_rows(grid, header):
         return read_echo_table(grid, header, True, settings, account, monitor)
-    start = _body_start(grid, places)
+    start = None if is_sheet(grid, settings) else _body_start(grid, places)
     if start is None:
         raise NotEchoes(
             f"holds no echoes. A table needs a row for each echo, with {FEWEST_SAMPLES} or more columns of "
-            "samples, or else nothing but samples running down the page."
+            "samples, or else only samples running down the page. A field sheet goes with --sheet."
         )
     return _read_unnamed(grid, start, places, settings, account, monitor)
 

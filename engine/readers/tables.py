@@ -28,7 +28,10 @@ def open_grid(path: Path, suits: Callable[[Grid], bool], settings: ReadingSettin
     if len(chosen or suitable) > 1:
         names = tuple(grid.name for grid in suitable)
         text = f"which worksheet should be read: {some(names, 6)}?"
-        preview = tuple((grid.name, *grid.preview()[0][:-1]) for grid in suitable)
+        preview = (
+            ("Worksheet", "First row"),
+            *((grid.name, some(grid.preview()[0], 6)) for grid in suitable),
+        )
         raise AmbiguousInput(Question(text, "worksheet", names, preview))
     grid = (chosen or suitable)[0]
     account.note(f"of its {len(grids)} worksheets, '{grid.name}' was read.")

@@ -71,7 +71,7 @@ def _split(
     lines: Iterable[str], separator: str, again: Iterable[str] = ()
 ) -> Iterator[tuple[int, list[Cell]]]:
     if separator == SPACES:
-        lines = (line.strip().replace("\t", " ") for line in lines)
+        lines = (line.strip().replace("\t", " ").replace(" (", "(").replace(" [", "[") for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:

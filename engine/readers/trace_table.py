@@ -11,11 +11,11 @@ from ..progress import Monitor
 from ..settings.reading import ReadingSettings
 from .account import Account
 from .block import AXIS_TITLE, read_traces
-from .columns import RATE_UNITS, cell_text
+from .columns import cell_text
 from .echoes import Echoes
 from .grid import Grid, Row
 from .names import HEADINGS, bare
-from .numbers import Spelling, is_number
+from .numbers import RATE_UNITS, Spelling, is_number
 
 SECONDS = {"s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "ms": 1e-3, "ns": 1e-9, "ps": 1e-12}
 SECONDS |= {
@@ -26,18 +26,10 @@ SECONDS |= {
     "milliseconds": 1e-3,
     "microseconds": 1e-6,
 }
-RATES = RATE_UNITS | {
-    "sa": 1,
-    "ksa": 1e3,
-    "msa": 1e6,
-    "gsa": 1e9,
-    "ghz": 1e9,
-    "ks": 1e3,
-    "ms": 1e6,
-    "gs": 1e9,
-}
+RATES = RATE_UNITS | {"ksa": 1e3, "msa": 1e6, "gsa": 1e9, "ks": 1e3, "ms": 1e6, "gs": 1e9}  # as in MSa/s
 INTERVAL_WORDS = ("increment", "xincrement", "sampleinterval", "samplinginterval", "samplingperiod", "dt")
-STATEMENT = re.compile(r"\W*([^\d:=]+?)\s*[:=]?\s*(\d[\d.,]*(?:e[+-]?\d+)?)\s*([^\W\d]*)\S*")
+STATEMENT = re.compile(r"\W*([^\d:=]+?)\s*[:=]?\s*(\d[\d.,]*(?:e[+-]?\d+)?)\s*([^\W\d]*).*")
+UNIT = re.compile(r"[(\[].*|[mµu]?v|volts?|[mk]?pa|db\w*|counts?|a\.?u\.?|", re.IGNORECASE)
 WORD = re.compile(r"[^\W\d_]+")
 CELLS_AT_ONCE = 100_000
 
@@ -48,7 +40,8 @@ def read_trace_table(
     """`start` is the place in `grid.head` of the first sample, and `places` are the columns of numbers."""
     spelling = grid.spelling(settings.decimal, start)
     above = grid.head[:start]
-    header = [row for row in above[-3:] if _is_heading(row, places)]
+    has_units = bool(above) and bool(UNIT.fullmatch(cell_text(above[-1].cell(places[-1]))))
+    header = [row for row in above[-1 - has_units :] if _is_heading(row, places)]
     titles = [cell_text(header[0].cell(place)) if header else "" for place in places]
     units = [_seconds(" ".join(cell_text(row.cell(place)) for row in header)) for place in places]
     order = sorted(range(len(places)), key=lambda column: not AXIS_TITLE.match(titles[column]))  # time first
@@ -73,7 +66,7 @@ def _seconds(heading: str) -> float | None:
 
 def _stated_rate(above: list[Row], spelling: Spelling) -> float | None:
     """From a rate or an interval above the samples, whose value stands beside or below its name."""
-    statements = [(row, " ".join(map(cell_text, row.cells[:3]))) for row in above]
+    statements = [(row, " ".join(map(cell_text, row.cells[:6]))) for row in above]
     for names, values in pairwise(above):
         statements += [(values, f"{cell} {cell_text(values.cell(n))}") for n, cell in enumerate(names.ends)]
     for row, statement in statements:
