@@ -4,6 +4,8 @@ from typing import Literal
 
 from .section import Section, setting
 
+BY_CHANNEL = "channel"  # as a batch column, it says that each channel is another instrument
+
 
 class SelectionSettings(Section):
     batch: str | None = setting(

@@ -109,7 +109,7 @@ class Chain:
             # Rows near a boundary are the spring that turns the coefficients back: fewer need a longer run.
             stiffness = self._approximation.curvature.mean()
             reflections = int(min(2 / np.sqrt(stiffness + 1e-9), MOST_REFLECTIONS))
-            undecided = self.ladder.tally[MUTATION, 0, 1] > 0 or self.sweeps != HEATED
+            undecided = self.ladder.tally[MUTATION, 0, 1] > 0 or self.sweeps in STAGE_ENDS[:2]
             self._effort = Effort(1, reflections, predictors if undecided else 1 + predictors // 8)
             state.included[1:], state.batch_sd[1:] = state.included[0], state.batch_sd[0]
             self.ladder.tally[:] = 0

@@ -95,7 +95,7 @@ def pin(problem: Problem, state: State, view: View, noise: Floats, rng: Generato
     return pinned, _follow(problem, state, pinned, factor, mean, state.batch_sd[0], state.shared, state.own)
 
 
-@kernel()
+@kernel(inline="always")
 def refit(
     problem: Problem,
     state: State,

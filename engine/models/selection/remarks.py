@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...settings import Settings
+from ...settings.selection import BY_CHANNEL
 from .fit import Probit
-from .rows import BY_CHANNEL, Rows
+from .rows import Rows
 from .sampler import Run
 
 MOST_NAMED = 5

@@ -8,9 +8,9 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...errors import InputError
 from ...settings import Settings
+from ...settings.selection import BY_CHANNEL
 from ...signal.curves import Curves, FootprintTable
 
-BY_CHANNEL = "channel"  # as a batch column, it says that each channel is another instrument
 ONE_BATCH = "all"
 FLOOR = 0.05  # of the mean envelope: it keeps the logarithm from magnifying the noise between echoes
 

@@ -133,7 +133,7 @@ def _live(chains: list[Chain]) -> LiveChains | None:
         return None
     traces = {
         "Predictors included": np.array([part.included.sum(axis=1) for part in draws], float),
-        "Size of the coefficients": np.array([np.linalg.norm(part.shared, axis=(1, 2)) for part in draws]),
+        "Coefficient size": np.array([np.linalg.norm(part.shared, axis=(1, 2)) for part in draws]),
     }
     if draws[0].batch_sd[0] > 0:
         traces["Batch variance"] = np.array([part.batch_sd**2 for part in draws])

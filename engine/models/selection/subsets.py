@@ -119,7 +119,7 @@ def _propose(
             included[first, j], included[second, j] = included[second, j], included[first, j]
 
 
-@kernel()
+@kernel(inline="always")
 def _mutate(included: Bools, swap_rate: float, rng: Generator) -> None:
     """Flip one predictor, or swap one that is in for one that is out, if there is such a pair."""
     first = int(rng.random() * len(included))
@@ -137,7 +137,7 @@ def _mutate(included: Bools, swap_rate: float, rng: Generator) -> None:
             return
 
 
-@kernel()
+@kernel(inline="always")
 def _height(
     problem: Problem,
     state: State,

@@ -78,7 +78,7 @@ def run_sweeps(
             copy_into(state.own, trace.own[place])
 
 
-@kernel()
+@kernel(inline="always")
 def move_given_latent(
     problem: Problem, state: State, hot: View, ladder: Ladder, rounds: int, rng: Generator
 ) -> tuple[Factor, Floats]:

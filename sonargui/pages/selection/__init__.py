@@ -1,0 +1,1 @@
+"""Which channels or range windows matter."""
