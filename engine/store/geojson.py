@@ -8,7 +8,7 @@ from ..table import Table
 from .atomic import write_text
 
 
-def write_geojson(path: Path, table: Table) -> None:
+def write_geojson(table: Table, path: Path) -> None:
     """A point for each row, from its `longitude` and `latitude`. A row without them has no geometry."""
     rows = table.records
     if all(row["longitude"] is None for row in rows):

@@ -83,7 +83,7 @@ def _predict(
     features = measure_pings(curves, familiarity.scale)
     strangeness = float(familiarity.strangeness(features)[0])
     problems: dict[str, str] = {flag.kind: flag.detail for flag in echoes.flags}
-    if strangeness > 1 and not problems and not any(channel.pulse for channel in model.recipe.channels):
+    if strangeness > 1 and not problems and not any(one.pulse or one.noise for one in model.recipe.channels):
         problems |= _suspected_gain(familiarity, curves)
     lacks_channel = familiarity.always_every_channel and not features.channels_present.all()
     return Prediction(
@@ -108,7 +108,7 @@ def _evidence(model: Model | SelectionModel, curves: Curves, features: Features)
 
 
 def _suspected_gain(familiarity: Familiarity, curves: Curves) -> dict[str, str]:
-    """With no outgoing pulse to go by, a changed gain cannot be told from louder or quieter ground."""
+    """With neither pulse nor noise to go by, a changed gain cannot be told from louder or quieter ground."""
     if (decibels := familiarity.gain_change(curves)) is None:
         return {}
     change = f"{abs(decibels):.0f} dB {'louder' if decibels > 0 else 'quieter'}"

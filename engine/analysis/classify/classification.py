@@ -1,6 +1,6 @@
 """A whole trip's predictions, with all that is needed to review them without the model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -145,6 +145,16 @@ class Classification:
             offsets[:, 0] = ((offsets[:, 0] + 180) % 360 - 180) * np.cos(np.radians(origin[1]))
             offsets = np.radians(offsets) * EARTH_RADIUS_METRES
         return offsets, Position(float(origin[0]), float(origin[1]), degrees)
+
+
+def mean_echoes(echoes: EchoSummary, names: Sequence[str]) -> Floats:
+    """(footprints, channels, points) of training footprints, on the grid of `TypicalEchoes`."""
+    curves = echoes.footprint_curves
+    means = np.full((len(names), *curves.observed.shape), np.nan, np.float32)
+    for place, name in enumerate(names):
+        rows = curves.footprint == curves.footprints.names.index(name)
+        means[place, curves.channel[rows]] = curves.values[rows]
+    return thinned(means)
 
 
 def thinned(curves: Floats) -> Floats:

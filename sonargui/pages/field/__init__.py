@@ -1,0 +1,1 @@
+"""Classifying a new trip with a model file, and reviewing the result."""

@@ -1,0 +1,61 @@
+"""An offline map of the classified footprints."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+
+from engine.report.figure import Line
+
+from ...plots.figure_view import FigureView
+from ...plots.style import colour, pen
+from ...state.project import ProjectState
+
+if TYPE_CHECKING:
+    from engine.analysis.classify.classification import Classification
+
+PICK_PIXELS = 14
+
+
+class MapView(FigureView):
+    """Hidden when no footprint has a position."""
+
+    picked = Signal(int)  # a row of the classification
+
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state, panel_height=110)
+        self.metres = np.zeros((0, 2))
+        self._rings = pg.ScatterPlotItem(size=19, brush=None)
+        self._scale_text = pg.TextItem(anchor=(0, 0.7))
+        self.clicked.connect(self._pick)
+
+    def show_map(self, classification: Classification, corrections: Mapping[str, str]) -> None:
+        from engine.report.classify_figures import map_figure
+
+        figure = map_figure(classification, corrections)
+        self.setVisible(figure is not None)
+        before, self.metres = self.metres, classification.map_metres()[0]
+        if figure is None:
+            return
+        self.set_figure(figure, keep_zoom=np.array_equal(before, self.metres, equal_nan=True))
+        view = self.plots[0].vb
+        for item in (self._rings, self._scale_text):
+            if item.scene() is None:
+                view.addItem(item, ignoreBounds=True)
+                item.setZValue(10)
+        bar = next(mark for mark in figure.panels[0].marks if isinstance(mark, Line))
+        self._scale_text.setText(bar.name, colour(None))
+        self._scale_text.setPos(bar.x.max(), bar.y.min())
+
+    def ring(self, rows: list[int]) -> None:
+        places = self.metres[rows]
+        self._rings.setData(pos=places[np.isfinite(places[:, 0])], pen=pen(None, 2))
+
+    def _pick(self, _panel: int, east: float, north: float) -> None:
+        pixels = np.hypot(*((self.metres - (east, north)) / self.plots[0].vb.viewPixelSize()).T)
+        if np.nanmin(pixels) <= PICK_PIXELS:
+            self.picked.emit(int(np.nanargmin(pixels)))

@@ -1,0 +1,158 @@
+"""Accuracy and calibration beside off-the-shelf classifiers, and how often new terrain is called unfamiliar.
+
+python -m tests.benchmarks.classification [real] [simulated] [shuffled] [unfamiliar]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.analysis.classify.train import train_classifier
+from engine.readers.load import read_survey
+from engine.settings import Settings
+from engine.simulate.rigs import RIGS
+from engine.simulate.survey import simulate_survey, write_survey
+from engine.simulate.terrains import KNOWN_TERRAINS, NEW_TERRAINS
+from engine.workflows.classify import classify
+from engine.workflows.fit import fit
+from engine.workflows.prepare import prepare
+from engine.workflows.validate import validate
+
+from .shared import DATA, PEER_PYTHON, PEERS, print_table
+
+REAL_SETS = ("plant_pole", "fra_objects", "radar_materials")
+PINGS = {"paper": 10, "high": 5, "far": 3, "chirp": 8, "stereo": 2, "shielded": 6}
+SEEDS = (1, 2)
+PEER_NAMES = ("logistic", "forest", "lda", "minirocket")
+PEER_POINTS = 512
+SETTINGS = Settings()
+
+
+def run_peers(path, column, *peers):
+    """Empty if the peers are absent."""
+    command = [PEER_PYTHON, Path(__file__).with_name("peer_classifiers.py"), PEERS, path, column, *peers]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        print(f"The peers did not run: {done.stderr.splitlines()[-1]}", file=sys.stderr)
+    return {} if done.returncode else json.loads(done.stdout)
+
+
+def from_wavs(folder, rig, seed):
+    write_survey(simulate_survey(pings=PINGS[rig], rig=RIGS[rig], seed=seed), folder / f"{rig}-{seed}")
+    return prepare(read_survey(folder / f"{rig}-{seed}", SETTINGS), SETTINGS)
+
+
+def write_for_peers(curves, folds, path):
+    """Our own envelopes, with the bands of a ping side by side, which suits the peers better than raw pings."""
+    pings, row = np.unique(np.column_stack([curves.footprint, curves.ping]), axis=0, return_inverse=True)
+    signals = np.zeros((len(pings), len(curves.channels), len(curves.x)))
+    signals[row, curves.channel] = np.nan_to_num(curves.values)
+    signals = signals.reshape(len(pings), PEER_POINTS, -1).mean(axis=2)
+    table, footprint = curves.footprints, pings[:, 0]
+    columns = {"label": table.labels, "footprint": table.names, "fold": folds}
+    np.savez(path, signals=signals, **{name: np.array(cells)[footprint] for name, cells in columns.items()})
+
+
+def scores(validation, published, peers):
+    theirs = {
+        name: replace(validation, probabilities=np.array(result["probabilities"]))
+        for name, result in peers.items()
+    }
+    return [
+        validation.accuracy.value,
+        validation.mean_confidence,
+        validation.brier_score,
+        published.accuracy.value,
+        published.mean_confidence,
+        *(theirs[name].accuracy.value if theirs else np.nan for name in PEER_NAMES),
+        theirs["forest"].brier_score if theirs else np.nan,
+    ]
+
+
+def print_scores(title, rows):
+    header = (title, "default", "its confidence", "its Brier", "published", "its confidence", *PEER_NAMES)
+    rows = {**rows, "**mean**": np.mean(list(rows.values()), axis=0)}
+    print_table(
+        (*header, "forest's Brier"), [(name, *(f"{x:.3f}" for x in row)) for name, row in rows.items()]
+    )
+
+
+def both_presets(prepared, settings):
+    return validate(prepared, settings), validate(prepared, settings.changed(model={"preset": "published"}))
+
+
+def real(_):
+    if not DATA.is_dir():
+        print("The public data sets are absent; set SONARGUI_DATA to their folder.")
+        return
+    rows = {}
+    for name in REAL_SETS:
+        path = DATA / "sets" / f"{name}.npz"
+        prepared = prepare(read_survey(path, SETTINGS), SETTINGS)
+        assert list(prepared.curves.footprints.names) == sorted(set(np.load(path)["footprint"]))
+        for column in ("fold", "fold_group"):
+            ours = both_presets(prepared, SETTINGS.changed(classifier={"folds_from": column}))
+            rows[f"{name}, {column}"] = scores(*ours, run_peers(path, column))
+    print_scores("real", rows)
+
+
+def simulated(folder):
+    rows = {}
+    for rig, pings in PINGS.items():
+        runs = []
+        for seed in SEEDS:
+            prepared = from_wavs(folder, rig, seed)
+            ours = both_presets(prepared, SETTINGS)
+            write_for_peers(prepared.curves, ours[0].folds, folder / "peers.npz")
+            runs.append(scores(*ours, run_peers(folder / "peers.npz", "fold")))
+        rows[f"{rig}, {pings} pings"] = np.mean(runs, axis=0)
+    print_scores("simulated", rows)
+
+
+def shuffled(folder):
+    runs = []
+    for rig in PINGS:
+        curves = from_wavs(folder, rig, SEEDS[0]).curves
+        for _ in range(2):
+            labels = tuple(np.random.default_rng(len(runs)).permutation(curves.footprints.labels).tolist())
+            mixed = replace(curves, footprints=replace(curves.footprints, labels=labels))
+            validation = train_classifier(mixed, SETTINGS)[1]
+            runs.append((validation.accuracy.value, validation.mean_confidence))
+    print_table(
+        ("shuffled labels", "accuracy", "confidence"), [("chance is 0.333", *np.mean(runs, 0).round(3))]
+    )
+
+
+def unfamiliar(folder):
+    """A model of each rig meets 40 new footprints of every terrain, whole and as a single ping."""
+    kinds = {"known": KNOWN_TERRAINS} | {terrain.name: (terrain,) for terrain in NEW_TERRAINS}
+    rows = {}
+    for rig, pings in PINGS.items():
+        model = fit(from_wavs(folder, rig, SEEDS[0]), SETTINGS)
+        shares, right = [], []
+        for count in (pings, 1):
+            for kind, terrains in kinds.items():
+                survey = simulate_survey(terrains, 40, count, RIGS[rig], seed=99)
+                pairs = list(zip(classify(model, survey), survey.footprints, strict=True))
+                shares.append(np.mean([prediction.unfamiliar for prediction, _ in pairs]))
+                if kind == "known":
+                    right.append(np.mean([prediction.predicted == one.label for prediction, one in pairs]))
+                    right.append(np.mean([prediction.confidence for prediction, _ in pairs]))
+        rows[rig] = [*shares[:4], *right[:2], *shares[4:], *right[2:]]
+    rows["**mean**"] = np.mean(list(rows.values()), axis=0)
+    names = (*kinds, "accuracy", "confidence")
+    header = ("unfamiliar", *names, *(f"one ping: {name}" for name in names))
+    print_table(header, [(rig, *(f"{share:.0%}" for share in row)) for rig, row in rows.items()])
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (real, simulated, shuffled, unfamiliar)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))
+            print()
