@@ -68,7 +68,12 @@ class Confounding:
             f"Terrain is confounded with '{found.column}': that column alone gives a balanced accuracy of "
             f"{found.balanced_accuracy:.0%}, against {1 / len(self.terrains):.0%} by chance "
             f"(p {p if p.startswith('<') else f'= {p}'}). "
-            + (f"No other terrain shares a value of it with {', '.join(apart)}. " if apart else "")
+            + (
+                f"No other terrain shares a value of it with {', '.join(apart)}. "
+                if apart and shared.any()
+                else ""
+            )
+            + ("An empty cell counts as a value. " if BLANK in found.levels else "")
             + "What looks like a difference between terrains may come from it instead."
         )
 
@@ -126,13 +131,15 @@ def _associate(
     lines_up = accuracy > 1 - 1e-9 or (
         p_value <= alarm_at and accuracy - by_luck >= SMALLEST_GAIN / len(counts)
     )
-    allowed_for = (
-        column == group_column(footprints, settings)
-        and settings.model.preset == "default"
-        and (counts > 0).sum(axis=1).min() >= FEWEST_UNITS
-    )
-    confounded = bool(lines_up and not allowed_for)
+    is_group = column == group_column(footprints, settings) and settings.model.preset == "default"
+    confounded = bool(lines_up and not (is_group and _replicated(counts)))
     return Association(column, tuple(levels.tolist()), counts, p_value, accuracy, by_luck, confounded)
+
+
+def _replicated(counts: Ints) -> bool:
+    """Whether groups are repeats of their terrain, which the model, bands and folds all allow for."""
+    fewest, nested = (counts > 0).sum(axis=1).min(), (counts > 0).sum(axis=0).max() == 1
+    return bool(fewest >= (2 if nested else FEWEST_UNITS))
 
 
 def _shuffled_tables(counts: Ints, random: np.random.Generator) -> Ints:

@@ -9,7 +9,7 @@ from ..arrays import Bools, Floats
 from ..settings import Settings
 from ..table import Cell, Table
 from .bands import Bands, control_fdr, probability_text, share_text, stretches
-from .terms import ALL_CHANNELS, Kind, effect_title
+from .terms import ALL_CHANNELS, Kind
 
 HEADER = ("kind", "effect", "channel", "x", "mean", "lower", "upper", "simbas")
 
@@ -29,8 +29,13 @@ class Effect:
     per: float  # the change that thresholds refer to: a numeric covariate's standard deviation, or else 1
 
     @property
+    def label(self) -> str:
+        """Channels and terrains may have the same names, such as 1 and 2."""
+        return f"channels {self.name}" if self.kind == "channel" else self.name
+
+    @property
     def title(self) -> str:
-        return effect_title(self.name, self.channel)
+        return self.label if self.channel == ALL_CHANNELS else f"{self.label}, {self.channel}"
 
     def threshold_for(self, setting: float | None) -> float:
         """The smallest size that matters, in this effect's own units."""
@@ -67,9 +72,9 @@ class Effects:
 
     def find(self, name: str, channel: str = ALL_CHANNELS) -> Effect:
         for effect in self.effects:
-            if (effect.name, effect.channel) == (name, channel):
+            if name in (effect.name, effect.label) and effect.channel == channel:
                 return effect
-        raise KeyError(effect_title(name, channel))
+        raise KeyError((name, channel))
 
     def of_kind(self, *kinds: Kind, channel: str | None = None) -> tuple[Effect, ...]:
         return tuple(one for one in self.effects if one.kind in kinds and channel in (None, one.channel))
@@ -140,7 +145,7 @@ class Effects:
     def _region(self, effect: Effect, part: slice) -> tuple[Cell, ...]:
         sizes, x = effect.bands.estimate[part], effect.x[part]
         largest = float(sizes[np.abs(sizes).argmax()])
-        return (effect.name, effect.channel, *extent_cells(x[0], x[-1], self.metres_per_x), largest)
+        return (effect.label, effect.channel, *extent_cells(x[0], x[-1], self.metres_per_x), largest)
 
 
 def range_scale(x_unit: str, settings: Settings) -> float | None:

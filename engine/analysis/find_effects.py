@@ -1,9 +1,11 @@
 """From a fit and its footprint curves to every effect with its bands."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..models.design import build_design, group_column, group_index
+from ..models.design import build_design, group_column, group_index, recorded_channels
 from ..models.mixed_fit import MixedFit
 from ..models.wavelets import choose_basis
 from ..progress import Monitor, Progress
@@ -15,7 +17,6 @@ from .effects import Effect, Effects, pointwise_error, range_scale
 from .footprint_regression import FootprintRegression
 from .resampling import resampled_bands, untested_bands
 from .terms import ALL_CHANNELS, Term, list_terms
-from .typical_curves import tamed_curves
 
 SIZE_DRAWS = 400
 THRESHOLD_IN_SPREADS = 0.5
@@ -31,11 +32,8 @@ class Resampler:
         self._settings = settings
         spreads = [covariate.spread for covariate in design.covariates]
         covariates = design.covariate_matrix(footprint_curves.footprints) * spreads
-        self._regression = FootprintRegression(footprint_curves, covariates, self.units)
-        if settings.model.family == "robust":
-            basis = choose_basis(len(footprint_curves.x), settings)
-            tamed = tamed_curves(footprint_curves, self._regression, basis)
-            self._regression = FootprintRegression(tamed, covariates, self.units)
+        basis = choose_basis(len(footprint_curves.x), settings) if settings.model.family == "robust" else None
+        self._regression = FootprintRegression(footprint_curves, covariates, self.units, basis)
 
     def estimate(self, term: Term) -> Floats:
         return self._regression.estimate(term)[0].curve
@@ -93,7 +91,10 @@ def find_effects(
         metres_per_x=range_scale(footprint_curves.x_unit, settings),
         typical=fit.family == "robust",
         resampled_units=f"whole {resampler.unit_name}" if resampler else "",
-        notes=_untested_notes(found, footprint_curves, resampler) if resampler else (),
+        notes=(
+            *(_untested_notes(found, footprint_curves, resampler) if resampler else ()),
+            *_channel_notes(footprint_curves),
+        ),
     )
 
 
@@ -124,6 +125,14 @@ def _natural_threshold(curves: Curves) -> float:
     squares = [(values[cell == one] - values[cell == one].mean(axis=0)) ** 2 for one in np.unique(cell)]
     spread = np.sqrt(np.nanmean(np.concatenate(squares))) or np.nanstd(values)
     return float(f"{THRESHOLD_IN_SPREADS * spread:.2g}")
+
+
+def _channel_notes(curves: Curves) -> Iterator[str]:
+    for terrain, recorded in zip(curves.footprints.terrains, recorded_channels(curves), strict=True):
+        if lacking := [name for name, has in zip(curves.channels, recorded, strict=True) if not has]:
+            yield f"{terrain} has no echoes on {', '.join(lacking)}, so its curves over all channels use the rest."
+    if (curves.observed != curves.observed[0]).any():
+        yield "Channels differ in length, so curves over several channels cover only the part that they share."
 
 
 def _untested_notes(effects: list[Effect], curves: Curves, resampler: Resampler) -> tuple[str, ...]:

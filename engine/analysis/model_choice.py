@@ -116,7 +116,7 @@ def choose_model(curves: Curves, settings: Settings, monitor: Monitor) -> ModelC
     )
     return ModelChoice(
         models=tuple(model_name(*MODELS[model]) for model in kept),
-        scores=scores[kept][:, scorable],
+        scores=scores[np.ix_(kept, scorable)],
         units=independent_units(footprints, settings)[scorable],
         held_out=describe_folds(footprints, settings, folds)[0],
         notes=(*refusals.values(), *([] if scorable.all() else [left_out])),

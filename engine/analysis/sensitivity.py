@@ -46,7 +46,7 @@ class Finding:
 class Case:
     name: str
     converged: bool
-    findings: dict[str, Finding]  # by the effect's name
+    findings: dict[str, Finding]  # by the effect's label
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ def list_variants(settings: Settings, points: int, *, can_refine: bool) -> tuple
 
 def case_of(name: str, effects: Effects, converged: bool) -> Case:
     findings = {
-        effect.name: Finding(
+        effect.label: Finding(
             effect.kind, effect.x, effect.bands, effect.posterior_mean, effect.tested, gbpv_text(effect)
         )
         for effect in effects.effects

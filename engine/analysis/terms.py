@@ -25,14 +25,6 @@ class Term:
     points: Bools  # where every channel that it uses was observed
     covariate: int | None = None  # a column of the covariate matrix
 
-    @property
-    def title(self) -> str:
-        return effect_title(self.name, self.channel)
-
-
-def effect_title(name: str, channel: str) -> str:
-    return name if channel == ALL_CHANNELS else f"{name}, {channel}"
-
 
 def list_terms(curves: Curves, covariates: Sequence[str]) -> list[Term]:
     terms = (

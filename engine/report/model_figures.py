@@ -14,7 +14,7 @@ from .echo_axis import EchoAxis, columns_for, shared_range
 from .figure import Band, Figure, Line, Mark, Panel
 
 COMPONENTS = {  # none of these colours is among the first terrains'
-    "group": ("Between groups", "#882255"),
+    "group": ("Between groups", "#999933"),
     "footprint": ("Between footprints", None),
     "footprint_channel": ("Between a footprint's channels", "#aa4499"),
     "ping": ("Between pings", "#d55e00"),

@@ -47,7 +47,7 @@ def summary(model: Fitted, effects: Effects | None) -> Iterator[Block]:
             f"flagged along {share_text(flagged)} of the echo" if flagged.any() else "no difference was found"
         )
         if effect.tested:
-            yield f"{effect.name}: {found} (GBPV {gbpv_text(effect)})."
+            yield f"{effect.label}: {found} (GBPV {gbpv_text(effect)})."
     yield model.validation.summary
 
 

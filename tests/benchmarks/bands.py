@@ -172,9 +172,7 @@ def main(trials=1000, points=256):
         ),
     )
     terrains, channels = percent(published_false_flags(trials // 10, points))
-    print(
-        f"\nPublished preset, {trials // 10} trials: flags equal terrains in {terrains}, equal channels in {channels}."
-    )
+    print(f"\nPublished, {trials // 10} trials: equal terrains {terrains}, equal channels {channels}")
 
 
 if __name__ == "__main__":
