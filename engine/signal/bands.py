@@ -16,6 +16,8 @@ FRAME_LIMITS = (128, 4096)  # in samples
 LOWEST_BIN = 4  # below this lie offsets, hum and wind
 WEAKEST_BAND = 1e-3  # in power, against the strongest
 VALLEY = 0.25  # a band stands clear if the spectrum falls this far on both sides
+CLOSE = 1.15  # bands whose edges are within this ratio need a deeper valley between them
+DEEP_VALLEY = 0.04
 SKIRT = 1e-4  # a band reaches down to this share of its peak, or to the noise
 MAX_BANDS = 6
 
@@ -30,10 +32,23 @@ class Spectrum:
 
 @dataclass(frozen=True)
 class _Peak:
+    """Places are frequency bins."""
+
+    first: int  # this and the last hold a quarter of its power, or more
+    last: int
     place: int
     power: float
-    centre: float  # this and the width, to a quarter of the power, are in bins
-    width: float
+    centre: float
+
+    @staticmethod
+    def over(power: Floats, first: int, last: int) -> "_Peak":
+        own = power[first : last + 1]
+        centre = float(np.average(np.arange(first, last + 1), weights=own))
+        return _Peak(first, last, first + int(own.argmax()), float(own.max()), centre)
+
+    @property
+    def width(self) -> int:
+        return self.last - self.first + 1
 
 
 def survey_spectrum(sample: Sequence[Sequence[Clip]], source: str) -> Spectrum:
@@ -61,27 +76,26 @@ def _footprint_spectrum(clips: Sequence[Clip], source: str, hertz: Floats) -> Fl
 
 def _frame_powers(clip: Clip, source: str, frame: int) -> Floats:
     samples, hop = clip.tracks[source], frame // 2
-    padded = np.pad(samples - samples.mean(), (hop, frame - 1))
+    ends = samples[: hop // 4].mean(), samples[-hop // 4 :].mean()  # a step from hum would sound as a ping
+    padded = np.pad(samples, (hop, frame - 1), constant_values=ends) - samples.mean()
     frames = sliding_window_view(padded, frame)[::hop]
-    usable = frames[:, hop // 2] != frames[:, hop]  # not digital silence
-    usable |= frames[:, hop + 1] != frames[:, hop + hop // 2]
     # A clipped pulse has harmonics, which would pass for bands.
-    unclipped = usable.copy()
+    unclipped = np.ones(len(frames), bool)
     for covering in (0, 1):
         unclipped[np.minimum(clip.clipped[source] // hop + covering, len(frames) - 1)] = False
-    keep = next((kept for kept in (unclipped, usable) if kept.sum() > 2), slice(None))
+    keep = unclipped if unclipped.sum() > 2 else slice(None)
     return np.abs(scipy.fft.rfft(frames[keep] * (np.hanning(frame) / frame).astype(np.float32))) ** 2
 
 
 def find_bands(spectrum: Spectrum) -> list[tuple[float, Band]]:
     """Each carrier frequency with its band, lowest first. There are none in plain noise."""
-    power, noise = spectrum.pulsed, np.minimum(spectrum.steady, _broad_floor(spectrum.steady))
+    power, noise = spectrum.pulsed, float(np.median(spectrum.total))
     peaks = _peaks(power, 0.5 * spectrum.steady)
     if sum(peak.power for peak in peaks) < WEAKEST_BAND * spectrum.total[LOWEST_BIN:].max():
         # Pings that were cut close around the echo have no quiet part to compare with.
-        power, noise = spectrum.total, _broad_floor(spectrum.total)
-        peaks = _peaks(power, 10 * noise)
-    peaks.sort(key=lambda peak: peak.place)
+        power = spectrum.total
+        peaks = _peaks(power, np.full_like(power, 10 * noise))
+    peaks = _merged(peaks, power)
     step = spectrum.hertz[1]
     bands = []
     for peak in peaks:
@@ -89,10 +103,6 @@ def find_bands(spectrum: Spectrum) -> list[tuple[float, Band]]:
         low, high = (peak.centre - reach) * step, (peak.centre + reach) * step
         bands.append((float(peak.centre * step), Band(float(low), float(high))))
     return bands
-
-
-def _broad_floor(power: Floats) -> Floats:
-    return np.full_like(power, np.median(power))
 
 
 def _peaks(power: Floats, floor: Floats) -> list[_Peak]:
@@ -107,14 +117,26 @@ def _peaks(power: Floats, floor: Floats) -> list[_Peak]:
         if first <= 1 or power[first : last + 1].max() > power[place]:
             continue
         if power[place] > 4 * _side_lobes(peaks, place):
-            centre = np.average(np.arange(first, last + 1), weights=power[first : last + 1])
-            peaks.append(_Peak(int(place), float(power[place]), float(centre), last - first + 1))
+            peaks.append(_Peak.over(power, first, last))
     return peaks
+
+
+def _merged(peaks: Sequence[_Peak], power: Floats) -> list[_Peak]:
+    """Close peaks with a shallow valley between them are ripples in one band."""
+    merged: list[_Peak] = []
+    for peak in sorted(peaks, key=lambda peak: peak.place):
+        if merged and peak.first < CLOSE * merged[-1].last:
+            valley = power[merged[-1].last : peak.first + 1].min(initial=np.inf)
+            if valley > DEEP_VALLEY * min(peak.power, merged[-1].power):
+                peak = _Peak.over(power, merged.pop().first, peak.last)
+        merged.append(peak)
+    return merged
 
 
 def _side_lobes(peaks: Sequence[_Peak], place: int) -> float:
     """The most power that abrupt tone bursts at these peaks could put here."""
-    return sum(peak.power**0.5 * 0.27 * peak.width / abs(place - peak.centre) for peak in peaks) ** 2
+    nearness = [1 / abs(place - peak.centre) + 1 / (place + peak.centre) for peak in peaks]
+    return float(np.dot([0.27 * peak.width * peak.power**0.5 for peak in peaks], nearness)) ** 2
 
 
 def _extent(inside: np.ndarray, place: int) -> tuple[int, int]:
@@ -124,9 +146,9 @@ def _extent(inside: np.ndarray, place: int) -> tuple[int, int]:
     return before[-1] + 1 if len(before) else 0, after[0] - 1 if len(after) else len(inside) - 1
 
 
-def _reach(peak: _Peak, others: Sequence[_Peak], power: Floats, noise: Floats) -> float:
+def _reach(peak: _Peak, others: Sequence[_Peak], power: Floats, noise: float) -> float:
     """Half the band's width, in bins: out to the noise, but clear of its neighbours and of zero."""
-    first, last = _extent(power > np.maximum(SKIRT * peak.power, noise), peak.place)
+    first, last = _extent(power > max(SKIRT * peak.power, noise), peak.place)
     reach = float(np.clip((last - first) / 2, 1.25 * peak.width, 4 * peak.width))
     for other in others:
         reach = min(reach, abs(other.centre - peak.centre) * peak.width / (peak.width + other.width))

@@ -51,6 +51,9 @@ class Filtered:
         return np.abs(_cubic(signal, ((pings - self.start)[:, None] + offsets) / self.step))
 
 
+Sample = Sequence[Sequence[Filtered]]  # clips by footprint
+
+
 def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
     """Channels that the clip lacks, or whose band is past its sample rate, are left out."""
     rate = clip.sample_rate

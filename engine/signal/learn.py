@@ -15,12 +15,13 @@ from .bands import find_bands, survey_spectrum
 from .chirps import find_sweep_rate
 from .clips import Clip, excerpts
 from .envelopes import pulse_levels
-from .filtering import Filtered, band_pass
+from .filtering import Filtered, Sample, band_pass
 from .given_curves import curves_recipe
 from .limits import check_channels
 from .pings import find_pings
 from .recipe import Band, Channel, Level, Recipe, Trigger
-from .timing import Sample, Timing, find_timing, sounding_together
+from .rhythm import sounding_together
+from .timing import Timing, find_timing
 
 SAMPLED_FOOTPRINTS = 32
 SAMPLED_VALUES = 2**23  # shared among them
@@ -66,7 +67,7 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
         raise InputError(
             f"{survey.source}: no pings stand out from the noise. Check the bands and the threshold."
         )
-    # A band in which nothing pings is someone else's sound.
+    timings = _without_strangers(timings, channels) if not settings.bands else timings
     kept = sorted(place for timing in timings for place in timing.trigger.channels)
     rates = {clip.sample_rate for footprint in clips for clip in footprint}
     return Recipe(
@@ -81,6 +82,19 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
         sample_rate=float(min(rates)) if len(rates) == 1 else None,
         longest_seconds=max(clip.seconds for footprint in clips for clip in footprint),
     )
+
+
+def _without_strangers(timings: Sequence[Timing], channels: Sequence[Channel]) -> list[Timing]:
+    """Where a track hears the sonar's pulse, a band that keeps its own time without one is not its."""
+    pulsed = {
+        channels[place].source for one in timings if one.trigger.pulse for place in one.trigger.channels
+    }
+    return [
+        timing
+        for timing in timings
+        if timing.trigger.pulse
+        or any(channels[place].source not in pulsed for place in timing.trigger.channels)
+    ]
 
 
 def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
@@ -123,8 +137,8 @@ def _find_channels(
     carriers = {}
     for source in sources:
         monitor.check()
-        found = find_bands(survey_spectrum(sample, source)) if len(sources) > 1 or not chosen else []
-        carriers[source] = _chosen_for(found, chosen) if chosen else found
+        found = find_bands(survey_spectrum(sample, source))
+        carriers[source] = _chosen_for(found, chosen, len(sources) > 1) if chosen else found
     if not any(carriers.values()):
         raise InputError(
             f"{survey.source}: no sonar band stands out from the noise. If the signals are already "
@@ -136,13 +150,16 @@ def _find_channels(
 
 
 def _chosen_for(
-    found: list[tuple[float, Band]], chosen: list[tuple[float, Band]]
+    found: list[tuple[float, Band]], chosen: list[tuple[float, Band]], several_tracks: bool
 ) -> list[tuple[float, Band]]:
-    """Where tracks carry different bands, each keeps its own."""
-    own = [
-        (centre, band) for centre, band in chosen if any(band.low < hertz < band.high for hertz, _ in found)
-    ]
-    return own or chosen
+    """Each is named after the carrier in it. Where tracks carry different bands, each keeps its own."""
+    own = []
+    for centre, band in chosen:
+        if inside := [hertz for hertz, _ in found if band.low < hertz < band.high]:
+            own.append((inside[0] if len(inside) == 1 else centre, band))
+    if len({hertz for hertz, _ in own}) < len(own):
+        return chosen
+    return own if own and (several_tracks or len(own) == len(chosen)) else chosen
 
 
 def _named(carriers: dict[str, list[tuple[float, Band]]]) -> list[Channel]:

@@ -90,7 +90,9 @@ def _pulses(filtered: Filtered, trigger: Trigger, pulse: Pulse) -> Pings:
     near = strays < np.log(PULSE_LEVEL_RATIO)
     unlike = 1 - likeness
     near &= unlike < 0.04 + 3 * np.median(unlike[leaders][near[leaders]])
-    best_first = np.flatnonzero(near)[np.argsort((strays + 3 * unlike)[near], kind="stable")]
+    doubts = strays + 3 * unlike
+    doubts[leaders] -= 0.2
+    best_first = np.flatnonzero(near)[np.argsort(doubts[near], kind="stable")]
     chosen = _spaced(matches.seconds, best_first, hold)
     return Pings(matches.seconds[chosen], matches.levels[chosen], matches.threshold)
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..arrays import Floats
-from .filtering import Filtered
+from .filtering import Filtered, Sample
 from .pings import bursts
 from .recipe import Pulse, Trigger
 
@@ -17,15 +17,15 @@ SIDE_LOBE = 0.25  # a hump this faint, just ahead of a loud one, is its side lob
 SOUNDS_PER_CLIP = 8
 CLIPS_PER_FOOTPRINT = 2
 # Shapes are compared on this axis, where a sound is half way up at 0 and half way down at 1.
-WIDTHS = np.linspace(-1, 4, 101)
+WIDTHS = np.linspace(-1, 2.5, 71)
 BODY = WIDTHS <= 1.5
-AFTERWARDS = WIDTHS >= 2.5
+AFTERWARDS = (WIDTHS >= 1.7) & (WIDTHS <= 2.3)
 
 
 @dataclass(frozen=True, eq=False)
-class _Sound:
+class Sound:
     footprint: int
-    clip: int
+    filtered: Filtered
     order: int  # in its clip
     rise: float  # seconds
     width: float
@@ -39,22 +39,21 @@ class _Sound:
 class FirstSound:
     """The best candidate for the pulse, with the evidence for it."""
 
+    sounds: list[Sound]  # one from each clip
     pulse: Pulse
     width: float
     alike: bool  # in shape, over most footprints
     steady: bool  # in level
-    isolated: bool  # quiet follows it
+    isolated: bool  # it comes first, and quiet follows it
     follows_range: bool  # its place is fixed within a footprint and moves between them, as an echo's does
 
 
-def first_sound(sample: Sequence[Sequence[Filtered]], trigger: Trigger) -> FirstSound | None:
-    clips = [
-        (place, one) for place, footprint in enumerate(sample) for one in footprint[:CLIPS_PER_FOOTPRINT]
-    ]
+def first_sound(sample: Sample, trigger: Trigger) -> FirstSound | None:
     sounds = [
         sound
-        for clip, (footprint, filtered) in enumerate(clips)
-        for sound in _early_sounds(filtered, trigger, footprint, clip)
+        for footprint, clips in enumerate(sample)
+        for filtered in clips[:CLIPS_PER_FOOTPRINT]
+        for sound in _early_sounds(filtered, trigger, footprint)
     ]
     if not sounds:
         return None
@@ -64,16 +63,17 @@ def first_sound(sample: Sequence[Sequence[Filtered]], trigger: Trigger) -> First
     widths, levels = np.array([(sound.width, sound.level) for sound in same]).T
     width, level = float(np.median(widths)), float(np.median(levels))
     unlike = 1 - _standard(shapes[:, BODY]) @ _standard(shape[BODY])
+    share, over_threshold, order = np.median(
+        [(one.share, one.over_threshold, one.order) for one in same], axis=0
+    )
     return FirstSound(
-        Pulse(
-            WIDTHS[BODY] * width, shape[BODY] / shape.max(), level, float(np.median([s.share for s in same]))
-        ),
-        width,
+        sounds=same,
+        pulse=Pulse(WIDTHS[BODY] * width, shape[BODY] / shape.max(), level, float(share)),
+        width=width,
         alike=_most(unlike) < 0.05 and _most(np.abs(np.log(widths / width))) < 0.2,
         # Whatever barely passes the threshold has about the same level too.
-        steady=_most(np.abs(np.log(levels / level))) < 0.2
-        and np.median([s.over_threshold for s in same]) > 2,
-        isolated=_most(shapes[:, AFTERWARDS].mean(axis=1)) < 0.3,
+        steady=_most(np.abs(np.log(levels / level))) < 0.2 and over_threshold > 1.5,
+        isolated=order == 0 and np.quantile(shapes[:, AFTERWARDS].mean(axis=1), 0.9) < 0.3,
         follows_range=_follows_range(same, width),
     )
 
@@ -87,7 +87,7 @@ def _standard(shapes: Floats) -> Floats:
     return centred / np.linalg.norm(centred, axis=-1, keepdims=True)
 
 
-def _early_sounds(filtered: Filtered, trigger: Trigger, footprint: int, clip: int) -> list[_Sound]:
+def _early_sounds(filtered: Filtered, trigger: Trigger, footprint: int) -> list[Sound]:
     envelope = filtered.envelope(trigger.channels)
     loudest = float(envelope.max())
     threshold = trigger.threshold or max(
@@ -103,7 +103,7 @@ def _early_sounds(filtered: Filtered, trigger: Trigger, footprint: int, clip: in
         shape = np.interp(rise + WIDTHS * (fall - rise), places[near], envelope[near]) / level
         rise, width = filtered.start + rise * filtered.step, (fall - rise) * filtered.step
         sounds.append(
-            _Sound(footprint, clip, order, rise, width, level, level / loudest, level / threshold, shape)
+            Sound(footprint, filtered, order, rise, width, level, level / loudest, level / threshold, shape)
         )
     return sounds
 
@@ -129,7 +129,7 @@ def _first_hump(envelope: Floats, start: int, stop: int, reach: int) -> tuple[fl
     return float(up), float(max(down, up + 1)), level
 
 
-def _recurring(sounds: Sequence[_Sound]) -> list[_Sound]:
+def _recurring(sounds: Sequence[Sound]) -> list[Sound]:
     """One sound from each clip, as alike and as early as can be."""
     shapes = _standard(np.array([sound.shape[BODY] for sound in sounds]))
     widths, levels = np.log([(sound.width, sound.level) for sound in sounds]).T
@@ -145,7 +145,7 @@ def _recurring(sounds: Sequence[_Sound]) -> list[_Sound]:
     return [sounds[first + int(part.argmin())] for first, part in zip(firsts, parts, strict=True)]
 
 
-def _follows_range(sounds: Sequence[_Sound], width: float) -> bool:
+def _follows_range(sounds: Sequence[Sound], width: float) -> bool:
     rises: dict[int, list[float]] = {}
     for sound in sounds:
         rises.setdefault(sound.footprint, []).append(sound.rise)
