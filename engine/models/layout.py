@@ -41,6 +41,9 @@ class Layout:
     def variances(self) -> int:
         return len(self.freedom)
 
+    def is_by_cell(self, component: str) -> bool:
+        return self.units(component).max() + 1 == len(self.footprint)
+
     def units(self, component: str) -> Ints:
         """(cells,) which of a component's random effects each cell shares."""
         shared = {"group": self.group, "footprint": self.footprint}

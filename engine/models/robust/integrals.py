@@ -4,19 +4,17 @@ Over the innermost random effect the integrand is piecewise exponential, so that
 effects add up to one shift of the whole footprint, which is integrated by Gauss-Legendre quadrature.
 """
 
-import math
-
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...compiled import kernel
 from ..lane_maths import exp, log
-from ..lanes import WIDTH, Column, Lanes, aligned, column, inlined, lanes, maximum, minimum, to_blocks, where
+from ..lanes import WIDTH, Column, Lanes, aligned, column, inlined, lanes, maximum, minimum, to_blocks
+from .piecewise import PIECE_COLUMNS, log_integral, mean_height, pieces_in
 
 NODES = 8  # on each side of each place where the integrand may bend sharply
 TAIL = 14.0  # the fall in log density at which a tail is cut off
 ABSENT = 1e6  # the rate of an effect that is always zero
-LOG_2 = math.log(2)
 
 _nodes, _weights = np.polynomial.legendre.leggauss(NODES)
 RULE = np.array([(_nodes + 1) / 2, _weights / 2], np.float32)  # on 0 to 1
@@ -28,7 +26,7 @@ def log_density(cells: list[Floats], expected: Floats, variances: dict[str, Floa
     cell = np.repeat(np.arange(len(cells)), counts)
     starts = np.cumsum([0, *counts]) if "footprint_channel" in variances else np.array([0, len(pings)])
     inner_first = [name for name in reversed(variances) if name != "ping"]
-    scratch = aligned((3, len(pings) + 2, WIDTH))
+    scratch = aligned((PIECE_COLUMNS + 1, len(pings) + 2, WIDTH))
     densities = np.empty(variances["ping"].shape)
     for draw, ping_variance in enumerate(variances["ping"]):
         # The kernel works in units of the pings' Laplace scale.
@@ -62,7 +60,7 @@ def _integrate(
 def _over_outer(values: Column, starts: Ints, rates: Column, rule: Floats, scratch: Floats) -> Lanes:
     """The integrand bends at zero and near each cell's median, so nodes crowd there and thin out between."""
     slow, fast = minimum(rates[1], rates[2]), maximum(rates[1], rates[2])
-    cells, bends = len(starts) - 1, column(scratch, 2)
+    cells, bends = len(starts) - 1, column(scratch, PIECE_COLUMNS)
     steepness, lowest, highest = slow, lanes(0), lanes(0)
     bends[cells] = 0
     for cell in range(cells):
@@ -83,7 +81,7 @@ def _over_outer(values: Column, starts: Ints, rates: Column, rule: Floats, scrat
             height = _over_inner(values, starts, rates[0], shift, scratch) - slow * abs(shift)
             # The density of a sum of two Laplace variables, in a form that survives equal rates.
             gap = (fast - slow) * abs(shift)
-            weight = 1 + slow * abs(shift) * _mean_height(lanes(1), exp(-gap), -gap)
+            weight = 1 + slow * abs(shift) * mean_height(lanes(1), exp(-gap), -gap)
             weight *= rule[1, node] * span * growth / steepness
             higher = maximum(peak, height)
             peak, total = higher, total * exp(peak - higher) + weight * exp(height - higher)
@@ -93,36 +91,11 @@ def _over_outer(values: Column, starts: Ints, rates: Column, rule: Floats, scrat
 @inlined
 def _over_inner(values: Column, starts: Ints, rate: Lanes, shift: Lanes, scratch: Floats) -> Lanes:
     """The log density of sorted residuals, when each cell's effect is Laplace about `shift`."""
-    heights, gaps = column(scratch, 0), column(scratch, 1)
     log_density = lanes(0)
     for cell in range(len(starts) - 1):
         first, count = starts[cell], starts[cell + 1] - starts[cell]
-        knot, distance = minimum(values[first], shift), lanes(0)
-        for ping in range(first, first + count):
-            distance += values[ping] - knot
-        heights[0] = peak = -distance - rate * (shift - knot)
-        # The knots are the residuals, with `shift` merged in among them.
-        for place in range(1, count + 1):
-            ceiling = minimum(values[first + place], shift) if place < count else shift
-            following = maximum(values[first + place - 1], ceiling)
-            gaps[place], knot = following - knot, following
-            distance += gaps[place] * (where(knot > shift, -2, 0) + (2 * place - count))
-            heights[place] = -distance - rate * abs(knot - shift)
-            peak = maximum(peak, heights[place])
-        before = exp(heights[0] - peak)
-        area = before / (rate + count)
-        for place in range(1, count + 1):
-            after = exp(heights[place] - peak)
-            area += gaps[place] * _mean_height(before, after, heights[place] - heights[place - 1])
-            before = after
-        log_density += peak + log((area + before / (rate + count)) * rate) - (count + 1) * LOG_2
+        log_density += log_integral(values, first, count, lanes(1), shift, rate, pieces_in(scratch))
     return log_density
-
-
-@inlined
-def _mean_height(before: Lanes, after: Lanes, log_ratio: Lanes) -> Lanes:
-    """Of an exponential curve between two heights."""
-    return where(abs(log_ratio) > 0.01, (after - before) / log_ratio, (after + before) / 2)
 
 
 @inlined

@@ -21,9 +21,11 @@ from ..metropolis import (
     stride,
 )
 from ..priors import Priors
+from .leaps import leap
 from .moves import Moves, plan_moves
+from .piecewise import pieces_in
 from .rates import Levels, arrange_levels, draw_levels, draw_log_variance, hand_down, rate_of
-from .shifts import Work, attempt, balance, commit, leader, scratch_for, start_work
+from .shifts import Work, attempt, balance, commit, leader, refresh, scratch_for, start_work
 
 SWEEPS_AT_ONCE = 4  # of a block while it is in cache, between updates of the levels
 TARGET_ACCEPTANCE = 0.3
@@ -57,7 +59,10 @@ class RobustSampler:
         self.tied = priors.levels is not None
         self.thinning = 4 * 2 ** min(len(layout.slots) - 1, 2)  # more layers mix more slowly
         levels, self._shared = arrange_levels(priors.levels)
-        self._model = Model(plan_moves(layout), levels, to_blocks(values), to_blocks(priors.variances.rows))
+        pings = to_blocks(values)
+        for cell in np.split(pings, layout.starts[1:-1], axis=1):
+            cell.sort(axis=1)
+        self._model = Model(plan_moves(layout), levels, pings, to_blocks(priors.variances.rows))
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         estimates, priors, moves = self._estimates, self._priors, self._model.moves
@@ -104,13 +109,14 @@ class RobustSampler:
 def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch: Floats) -> None:
     moves = model.moves
     effects, variances = moves.matrix.shape[1], len(moves.counts)
+    leap_every = 8 if stretch.thinning > 16 else 32  # more often for the blocks that have proved slow
     for first in range(stretch.start, stretch.stop, SWEEPS_AT_ONCE):
         # For the first half of warm-up every effect is in, so that jumps learn where to land.
         spiked = 2 * first >= stretch.warm_up
         hand_down(model.levels, chain.levels, scratch, chain.effect_prior)
         for block in stretch.blocks:
             value, random = column(chain.terms, block), column(chain.random, block)
-            work = start_work(moves, column(model.pings, block), value, random, scratch)
+            work = start_work(column(model.pings, block), value, random, scratch)
             steps, moments = column(chain.steps, block), column(chain.moments, block)
             effect_prior, variance_prior = (
                 column(chain.effect_prior, block),
@@ -120,6 +126,9 @@ def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch
                 work.rate[slot] = rate_of(value[effects + slot])
             for a in range(effects):
                 work.rate[variances + a] = effect_prior[2 * a + 1]
+            if first % leap_every == 0 and first > 0:
+                leap(moves, work, variance_prior, pieces_in(scratch))
+            refresh(moves, work)
             for sweep in range(first, first + SWEEPS_AT_ONCE):
                 tuning = 4 / (sweep + 12) + 0.02 if sweep < stretch.warm_up else 0.0
                 _walk(moves, work, steps, tuning)

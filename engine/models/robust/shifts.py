@@ -24,34 +24,38 @@ class Work(NamedTuple):
 
 
 def scratch_for(moves: Moves) -> Floats:
-    return aligned((6, max(len(moves.terms), len(moves.route_starts)), WIDTH))
+    rows = max(len(moves.terms), len(moves.route_starts), int(moves.terms["mass"].max()) + 2)
+    return aligned((6, rows, WIDTH))
 
 
 @inlined
-def start_work(moves: Moves, pings: Column, value: Column, random: Column, scratch: Floats) -> Work:
-    """Each cell's location is summed afresh, so that rounding errors cannot build up."""
-    work = Work(
+def start_work(pings: Column, value: Column, random: Column, scratch: Floats) -> Work:
+    return Work(
         pings,
         value,
         random,
-        column(scratch, 0),
+        column(scratch, 0),  # these three are free between sweeps
         column(scratch, 1),
         column(scratch, 2),
         column(scratch, 3),
         column(scratch, 4),
         column(scratch, 5),
     )
+
+
+@inlined
+def refresh(moves: Moves, work: Work) -> None:
+    """Sum each cell's location afresh, so that rounding errors cannot build up, and measure every term."""
     layers = moves.cell_terms.shape[1] - 1
     for cell in range(len(moves.matrix)):
         location = lanes(0)
         for a in range(moves.matrix.shape[1]):
-            location += moves.matrix[cell, a] * value[a]
+            location += moves.matrix[cell, a] * work.value[a]
         for layer in range(layers):
-            location += value[moves.cell_terms[cell, layer]]
-        value[moves.cell_terms[cell, layers]] = -location
+            location += work.value[moves.cell_terms[cell, layer]]
+        work.value[moves.cell_terms[cell, layers]] = -location
     for term in range(len(moves.terms)):
-        work.size[term] = _size(pings, moves.terms[term], value[term])
-    return work
+        work.size[term] = _size(work.pings, moves.terms[term], work.value[term])
 
 
 @inlined
