@@ -50,10 +50,9 @@ def classify(
     priors: PriorOptions = None,
 ) -> None:
     """Classify new footprints with a saved model."""
-    from engine.workflows.classify import classify, read_new_survey
-
     from engine.analysis.classify.prediction import prediction_header
     from engine.store.tables import write_csv
+    from engine.workflows.classify import classify, read_new_survey
 
     weights = dict(map(_parse_prior, priors)) if priors else None
     model = _load(console, model_file)
