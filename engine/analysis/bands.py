@@ -9,6 +9,8 @@ from ..arrays import Bools, Floats
 
 FEWEST_UNITS = 5  # independent footprints or groups in a terrain, below which nothing is flagged
 
+FEWEST_DRAWS = 40  # for the tail of a posterior band
+
 
 @dataclass(frozen=True, eq=False)
 class Bands:
@@ -34,6 +36,9 @@ class Bands:
 def posterior_bands(draws: Floats, level: float) -> Bands:
     """The paper's model-based bands, from (draws, points)."""
     mean, spread = draws.mean(axis=0, dtype=np.float64), draws.std(axis=0, dtype=np.float64)
+    if len(draws) < FEWEST_DRAWS:
+        limit = np.full(len(mean), np.inf)
+        return Bands(mean, -limit, limit, -limit, limit, np.ones(len(mean)))
     spread = np.maximum(spread, max(1e-9 * float(np.abs(mean).max()), 1e-300))
     maxima = (np.abs(draws - mean) / spread).max(axis=1)
     half_width = critical_value(maxima, level) * spread

@@ -12,7 +12,7 @@ from ..progress import Monitor, Progress
 from ..settings import Settings
 from ..signal.curves import Curves
 from ..threads import one_blas_thread, parallel_map
-from .bands import FEWEST_UNITS, Bands, posterior_bands
+from .bands import FEWEST_DRAWS, FEWEST_UNITS, Bands, posterior_bands
 from .effects import Effect, Effects, pointwise_error, range_scale
 from .footprint_regression import FootprintRegression
 from .resampling import resampled_bands, untested_bands
@@ -72,7 +72,8 @@ def find_effects(
             error = pointwise_error(bands, inference.level)
         else:
             draws = fit.basis.curves(coefficients)[:, term.points]
-            bands, tested, error, draws = posterior_bands(draws, inference.level), True, None, draws[thinned]
+            bands, tested = posterior_bands(draws, inference.level), fit.draws >= FEWEST_DRAWS
+            error, draws = None, draws[thinned]
         per = 1 if term.covariate is None else fit.design.covariates[term.covariate].spread
         x = footprint_curves.x[term.points]
         return Effect(
@@ -92,7 +93,7 @@ def find_effects(
         typical=fit.family == "robust",
         resampled_units=f"whole {resampler.unit_name}" if resampler else "",
         notes=(
-            *(_untested_notes(found, footprint_curves, resampler) if resampler else ()),
+            *_untested_notes(found, footprint_curves, resampler),
             *_channel_notes(footprint_curves),
         ),
     )
@@ -130,15 +131,17 @@ def _natural_threshold(curves: Curves) -> float:
 def _channel_notes(curves: Curves) -> Iterator[str]:
     for terrain, recorded in zip(curves.footprints.terrains, recorded_channels(curves), strict=True):
         if lacking := [name for name, has in zip(curves.channels, recorded, strict=True) if not has]:
-            yield f"{terrain} has no echoes on {', '.join(lacking)}, so its curves over all channels use the rest."
+            yield f"{terrain} has no echoes on {', '.join(lacking)}, so 'all channels' means the rest for it."
     if (curves.observed != curves.observed[0]).any():
-        yield "Channels differ in length, so curves over several channels cover only the part that they share."
+        yield "Channels differ in length, so curves over several cover only the part that they share."
 
 
-def _untested_notes(effects: list[Effect], curves: Curves, resampler: Resampler) -> tuple[str, ...]:
+def _untested_notes(effects: list[Effect], curves: Curves, resampler: Resampler | None) -> tuple[str, ...]:
     untested = [effect for effect in effects if not effect.tested]
     if not untested:
         return ()
+    if resampler is None:
+        return ("Nothing is flagged, since the run kept too few draws for a band. Extend it.",)
     footprints = curves.footprints
     counts = {
         terrain: len(np.unique(resampler.units[footprints.terrain_index == place]))

@@ -18,6 +18,7 @@ MULTIPLIERS = np.sqrt(np.array([0.5, 1, 1.5], dtype=np.float32)) * np.array([[1]
 NEIGHBOURHOOD = 0.12  # of the curve, to either side
 FLOOR_GAIN = 1.25  # a harmonic mean of noisy standard errors runs low
 LONG_SIDE, SHORT_SIDE = 2.0, 0.3  # a measured skewness is noisy, so it narrows far less than it widens
+MOST_SKEW = 0.4  # of an estimate; more comes from one wild footprint, which has widened the band already
 KNOTS = 128
 CHUNK_VALUES = 2**16  # resamples are worked on in pieces that stay in the cache
 
@@ -47,7 +48,7 @@ def resampled_bands(estimate: Estimate, level: float, resamples: int, seed: int)
     pointwise = min(float(np.quantile(typical, level)), critical)
 
     # Multipliers are symmetric, so the band is leant towards the long tail. Rows are below and above.
-    skewness = neighbours.mean(((estimate.errors / error) ** 3).sum(axis=0))
+    skewness = neighbours.mean(((estimate.errors / error) ** 3).sum(axis=0)).clip(-MOST_SKEW, MOST_SKEW)
     towards = np.array([-skewness, skewness])
     stretch = np.exp(towards * np.where(towards > 0, LONG_SIDE, SHORT_SIDE)) * _lost_freedom_factor(estimate)
     # Whether an effect is zero is judged against its quiet neighbours, which keeps an echo's front edge

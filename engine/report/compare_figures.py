@@ -8,7 +8,7 @@ from ..analysis.discrimination import Discrimination, Trial
 from ..analysis.model_choice import CLEAR_IN_ERRORS, ModelChoice
 from ..analysis.sensitivity import Case, Sensitivity
 from ..arrays import Floats
-from .echo_axis import EchoAxis, shaded, shared_range
+from .echo_axis import EchoAxis, columns_for, shaded, shared_range
 from .effect_figures import DIFFERENCE_COLOUR
 from .figure import Band, Figure, Line, Mark, Panel, Points, Rule
 
@@ -27,7 +27,10 @@ def model_choice_figure(choice: ModelChoice) -> Figure:
         ),
     )
     panel = Panel(
-        marks, y_label="LPPL against the best", x_ticks=tuple(choice.models[place] for place in order)
+        marks,
+        y_label="LPPL against the best",
+        x_ticks=tuple(choice.models[place] for place in order),
+        x_range=(-0.5, len(order) - 0.5),
     )
     caption = f"Higher is better, and the bars are two standard errors. Holding out {choice.held_out}."
     return Figure("Which model predicts new footprints best?", (panel,), caption)
@@ -55,7 +58,13 @@ def channels_figure(parts: Discrimination) -> Figure:
         Rule(100 * parts.chance, name="Chance"),
         _accuracies(np.arange(len(trials), dtype=float), trials, ""),
     )
-    panel = Panel(marks, y_label=ACCURACY, x_ticks=tuple(trial.name for trial in trials), y_range=PERCENT)
+    panel = Panel(
+        marks,
+        y_label=ACCURACY,
+        x_ticks=tuple(trial.name for trial in trials),
+        x_range=(-0.5, len(trials) - 0.5),
+        y_range=PERCENT,
+    )
     caption = "Held-out accuracy from each channel alone and from all together, with 95% intervals."
     return Figure("Is another channel worth it?", (panel,), caption)
 
@@ -73,7 +82,7 @@ def sensitivity_figure(sensitivity: Sensitivity, effect: str) -> Figure:
     caption = "Each run changes one setting."
     if sensitivity.resampled:
         caption += " Resampled bands use no prior, so the posterior mean can move while the flags stay put."
-    return Figure(f"{effect}, under other settings", panels, caption, min(len(panels), 4))
+    return Figure(f"{effect}, under other settings", panels, caption, columns_for(len(panels)))
 
 
 def _case_marks(sensitivity: Sensitivity, effect: str, case: Case) -> list[Mark]:

@@ -37,7 +37,9 @@ def component_figure(footprint_curves: Curves, settings: Settings, terrain: str,
         levels = sorted(set(own.tolist()), key=_natural_order)[:MOST_LEVELS]
         if len(levels) > 1:
             marks = _score_marks([scores[own == level] for level in levels], colour)
-            panels.append(Panel(marks, "", column, "First component score", x_ticks=tuple(levels)))
+            panels.append(
+                Panel(marks, "", column, "Component score", tuple(levels), x_range=(-0.5, len(levels) - 0.5))
+            )
     where = f"{terrain}, {channel}" if len(footprint_curves.channels) > 1 else terrain
     caption = (
         f"The first principal component holds {share:.0%} of the variation between these footprints. "

@@ -1,6 +1,7 @@
 """A report as plain data, and as one HTML page that needs no other file and no network."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -55,7 +56,7 @@ def render_html(title: str, sections: Sequence[Section], on_figure: Callable[[],
 
     def drawn(figure: Figure) -> Markup:
         on_figure()
-        return Markup(figure_svg(figure))  # matplotlib has escaped the text in it
+        return Markup(_lean(figure_svg(figure)))  # matplotlib has escaped the text in it
 
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters.update(drawn=drawn, shown=_shown)
@@ -63,6 +64,13 @@ def render_html(title: str, sections: Sequence[Section], on_figure: Callable[[],
         templates.tests[name] = partial(_is_a, kind)
     template = templates.from_string(resource_path("report.html.j2").read_text(encoding="utf-8"))
     return template.render(title=title, sections=sections)
+
+
+def _lean(svg: str) -> str:
+    """Without the date and addresses that a page has no use for, and with lines to a hundredth of a point."""
+    svg = re.sub(r"<metadata>.*?</metadata>", "", svg, count=1, flags=re.DOTALL)
+    svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+    return re.sub(r'<path d="[^"]*"', lambda path: re.sub(r"(?<=\.\d\d)\d+", "", path[0]), svg)
 
 
 def _is_a(kind: type, block: Block) -> bool:

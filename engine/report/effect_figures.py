@@ -12,6 +12,7 @@ from .figure import Band, Figure, Line, Mark, Panel, Rule
 
 DIFFERENCE_COLOUR = "#6a8cc0"
 LOWEST_SCORE = 4e-4
+NO_BAND = "No band is drawn, since there is too little to base an honest one on."
 TITLES = {
     "contrast": "Differences between terrains",
     "channel": "Differences between channels",
@@ -33,6 +34,7 @@ def means_figure(effects: Effects, channel: str = ALL_CHANNELS) -> Figure:
     caption = (
         f"The pale band holds the whole curve at once, and the darker one a single point. {effects.method}"
     )
+    caption = caption if any(mean.tested for mean in means) else NO_BAND
     return Figure(_with_channel(title, channel, effects), tuple(panels), caption, columns_for(len(panels)))
 
 
@@ -42,12 +44,12 @@ def differences_figure(effects: Effects, chosen: tuple[Effect, ...]) -> Figure:
     y_range = None if kind == "covariate" else _common_range(chosen)
     panels = tuple(_difference_panel(effects, effect, y_range) for effect in chosen)
     title = _with_channel(TITLES[kind], chosen[0].channel, effects) if kind == "contrast" else TITLES[kind]
-    return Figure(title, panels, _reading(effects), 1 if len(panels) <= 3 else 2)
+    return Figure(title, panels, _reading(effects, *chosen), 1 if len(panels) <= 3 else 2)
 
 
 def difference_figure(effects: Effects, effect: Effect) -> Figure:
     panel = replace(_difference_panel(effects, effect, None), title="")
-    return Figure(f"{effect.title} ({_verdict(effect)})", (panel,), _reading(effects))
+    return Figure(f"{effect.title} ({_verdict(effect)})", (panel,), _reading(effects, effect))
 
 
 def difference_groups(effects: Effects) -> list[tuple[Effect, ...]]:
@@ -66,7 +68,9 @@ def score_figure(effects: Effects, effect: Effect) -> Figure:
     scores = _axis(effects).panel(
         marks, "Simultaneous band score", "SimBaS", (LOWEST_SCORE / 2, 1.5), log_y=True
     )
-    return Figure(effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects), 2)
+    return Figure(
+        effect.title, (_difference_panel(effects, effect, None), scores), _reading(effects, effect), 2
+    )
 
 
 def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: float) -> Figure:
@@ -141,7 +145,9 @@ def _common_range(chosen: tuple[Effect, ...]) -> tuple[float, float] | None:
     return shared_range(*(curve for pair in limits + curves for curve in pair), *zero)
 
 
-def _reading(effects: Effects) -> str:
+def _reading(effects: Effects, *chosen: Effect) -> str:
+    if not any(effect.tested for effect in chosen):
+        return NO_BAND
     return f"A stretch is shaded where the simultaneous band leaves out zero. {effects.method}"
 
 

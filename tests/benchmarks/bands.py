@@ -6,10 +6,12 @@ Each trial draws its footprints from a large simulated population, whose own est
 """
 
 import sys
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+import engine
 from engine.analysis.bands import posterior_bands
 from engine.analysis.find_effects import Resampler, posterior_coefficients
 from engine.analysis.summary import footprint_curves
@@ -21,7 +23,7 @@ from engine.simulate.rigs import Rig
 from engine.simulate.survey import simulate_curves
 from engine.simulate.terrains import equal_terrains
 from engine.threads import one_blas_thread
-from tests.benchmarks.shared import print_table
+from tests.benchmarks.shared import DATA, print_table
 from tests.reference.permutation import max_t_flags
 
 FAMILIES = ("gaussian", "robust")
@@ -122,6 +124,19 @@ def published_false_flags(trials, points):
     return np.mean(flags, axis=0)
 
 
+def shuffled_false_flags(name, family, trials):
+    """Real curves, with the labels shuffled among their footprints or groups."""
+    curves = footprint_curves(engine.read(DATA / "sets" / f"{name}.npz").curves, settings_for(family))
+    footprints, random, flags = curves.footprints, np.random.default_rng(0), []
+    _, firsts, unit = np.unique(footprints.columns.get("group", footprints.names), True, True)
+    for trial in range(trials):
+        labels = tuple(random.permutation(np.array(footprints.labels)[firsts])[unit].tolist())
+        shuffled = replace(curves, footprints=replace(footprints, labels=labels))
+        resampler = Resampler(shuffled, settings_for(family, trial))
+        flags.append(resampler.bands(term_of(resampler, "contrast"))[0].flagged.any())
+    return np.mean(flags)
+
+
 def percent(shares):
     return [f"{share:.1%}" for share in shares]
 
@@ -173,6 +188,17 @@ def main(trials=1000, points=256):
     )
     terrains, channels = percent(published_false_flags(trials // 10, points))
     print(f"\nPublished, {trials // 10} trials: equal terrains {terrains}, equal channels {channels}")
+    if not DATA.is_dir():
+        print("\nThe public data sets are absent, so real curves were not tried.")
+        return
+    print(f"\nFalse flags on real curves with shuffled labels, {trials // 2} trials\n")
+    print_table(
+        ("data", *FAMILIES),
+        (
+            (name, *percent(shuffled_false_flags(name, family, trials // 2) for family in FAMILIES))
+            for name in ("dti", "radar_materials")
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
 
 from engine.workflows.effects import effects
 
@@ -53,20 +54,20 @@ def test_a_higher_level_widens_the_bands(page, settle):
     assert np.all(after.upper - after.lower > before.upper - before.lower)
 
 
-def test_dragging_the_threshold_changes_the_flags_and_can_be_undone(page, fitted, settle, qtbot):
+def test_dragging_the_threshold_changes_the_flags_and_can_be_undone(window, page, fitted, settle, qtbot):
     tab = open_tab(page, "Size", settle)
+    window.grab()  # a plot finds its range when it is first painted
     natural, canvas = tab.handles[0].value(), tab.view.canvas
     x = float(np.median(tab.effect.x))
-    start, end = (
-        canvas.mapFromScene(tab.view.plots[0].vb.mapViewToScene(QPointF(x, y)))
-        for y in (natural, 3 * natural)
-    )
-    qtbot.mouseMove(canvas.viewport(), start)
-    qtbot.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    in_scene = (tab.view.plots[0].vb.mapViewToScene(QPointF(x, y)) for y in (natural, 3 * natural))
+    start, end = (canvas.viewport().mapTo(window, canvas.mapFromScene(point)) for point in in_scene)
+    screen = window.windowHandle()
+    QTest.mouseMove(screen, start)
+    QTest.mousePress(screen, Qt.MouseButton.LeftButton, pos=start)
     for point in ((start + end) / 2, end):
-        qtbot.wait(30)
-        qtbot.mouseMove(canvas.viewport(), point)
-    qtbot.mouseRelease(canvas.viewport(), Qt.MouseButton.LeftButton, pos=end)
+        qtbot.wait(30)  # pyqtgraph drops moves that come too fast
+        QTest.mouseMove(screen, point)
+    QTest.mouseRelease(screen, Qt.MouseButton.LeftButton, pos=end)
     threshold = fitted.settings.inference.threshold
     assert threshold == pytest.approx(3 * natural, rel=0.2)
     assert np.array_equal(tab.view.figure.panels[1].marks[-1].y, tab.effect.probability_beyond(threshold))

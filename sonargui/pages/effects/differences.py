@@ -9,7 +9,7 @@ from ...widgets.basics import column, holder, row, scrolling
 from ...widgets.table_card import TableCard
 from .tab import Tab, offer
 
-TABLE_HEIGHT = 176
+TABLE_HEIGHT = 190
 TOOLTIPS = {
     "GBPV": "The global Bayesian p-value. Below 0.05, there is a difference somewhere along the echo.",
     "SimBaS": "The lowest simultaneous band score in the region: a p-value that allows for the whole echo.",
@@ -35,11 +35,8 @@ class DifferencesTab(Tab):
         tables.setStretch(0, 2)
         tables.setStretch(1, 3)
         below = holder(tables)
-        below.setMinimumHeight(TABLE_HEIGHT)
-        layout = column(scrolling(self.view), below)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        below.setFixedHeight(TABLE_HEIGHT)
+        self.setLayout(column(scrolling(self.view), below))
 
     @property
     def effect(self) -> Effect | None:

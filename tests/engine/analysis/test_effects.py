@@ -151,6 +151,10 @@ def test_posterior_bands_follow_their_definition(random):
     assert bands.simbas[0] == 1 and bands.gbpv == bands.simbas.min()
 
 
+def test_a_handful_of_draws_flags_nothing(random):
+    assert not posterior_bands(5 + random.normal(size=(4, 30)), 0.95).flagged.any()
+
+
 def test_fdr_flags_the_longest_run_that_keeps_its_rate():
     probability = np.array([0.5, 1.0, 0.88, 0.99, 0.7])
     assert control_fdr(probability, 0.05).tolist() == [False, True, True, True, False]
