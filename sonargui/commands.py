@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,8 @@ from engine.settings import Settings
 from engine.store.atomic import write_text
 from engine.store.project import SUFFIX, Project, Source, load_project, save_project
 
-from .places import projects_folder, unused_path
+from .libraries import load_libraries
+from .places import preferences, projects_folder, unused_path
 from .state.document import ProjectInUse, copy_results
 from .widgets import dialogs
 
@@ -44,6 +44,7 @@ class Commands:
         """In a new project, unless this one has no recordings yet. Labels belong to one survey."""
         window = self._window
         if window.state.document.project.source is None or window.switch_project(None):
+            window.state.document.on_trial = window.state.document.path is None
             window.state.open_recordings(path, sheet)
             window.state.document.undo_stack.clear()
             window.show_page("echoes")
@@ -51,31 +52,38 @@ class Commands:
     def open_path(self, path: Path) -> None:
         """Whatever it is: a project, settings, a model or recordings."""
         ending = path.suffix.lower()
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder. It may have been moved.")
         if ending == SUFFIX:
             self._open_project(path)
         elif ending == ".toml":
             self._use_settings(path)
-        elif ending == ".h5" and _is_ours(path):
+        elif ending == ".h5" and is_ours(path):
             self._window.show_page("field")
             self._window.page("field").receive(path)
         else:
             self.open_recordings(path)
 
     def open_dropped(self, paths: list[Path]) -> None:
+        """The page on show has first pick. A field sheet joins the recordings, dropped or open."""
+        load_libraries()
+        from engine.readers.sheet import is_field_sheet
+
         window = self._window
-        sheets = [path for path in paths if path.suffix.lower() in (".csv", ".xlsx")]
-        others = [path for path in paths if path not in sheets]
-        source = window.state.document.project.source
-        if window.page_name and all([window.page(window.page_name).receive(path) for path in paths]):  # noqa: C419
-            return
-        if len(paths) == 1 and sheets and source and source.path.is_dir():
-            self._use_sheet(sheets[0])
-        elif len(paths) == 1:
-            self.open_path(paths[0])
+        if window.page_name:
+            paths = [path for path in paths if not window.page(window.page_name).receive(path)]
+        sheet = next((path for path in paths[:2] if is_field_sheet(path)), None)
+        others = [path for path in paths if path != sheet]
+        if len({path.parent for path in others}) > 1:
+            raise InputError("These come from several folders. Put them in one, and drop that.")
+        if len(others) == 1 and not sheet:
+            self.open_path(others[0])
         elif others:  # several recordings or terrain folders stand for the folder that holds them
-            self.open_recordings(Path(os.path.commonpath(others)), sheets[0] if len(sheets) == 1 else None)
-        elif sheets:
-            self.open_recordings(sheets[0].parent)
+            self.open_recordings(others[0] if len(others) == 1 else others[0].parent, sheet)
+        elif sheet and window.state.document.project.source:
+            self._use_sheet(sheet)
+        elif sheet:
+            raise InputError(f"{sheet.name} is a field sheet. Open its recordings first, then drop it again.")
 
     def choose_sheet(self) -> None:
         if path := dialogs.choose_file(self._window, "Choose the field sheet", dialogs.SHEET_FILES):
@@ -85,18 +93,24 @@ class Commands:
         self._use_sheet(None)
 
     def try_example(self) -> None:
-        folder = unused_path(projects_folder(), EXAMPLE_NAME)
-        job = self._window.state.jobs.start(
+        """The same example each time, with whatever the user has done in it."""
+        window, folder = self._window, projects_folder() / EXAMPLE_NAME
+        preferences().setValue("folder", str(folder))  # so that the next file chooser shows `new`
+        if (path := folder / f"{EXAMPLE_NAME}{SUFFIX}").exists():
+            self._open_project(path)
+            return
+        job = window.state.jobs.start(
             "Simulating the example",
-            lambda monitor: write_example_project(folder, monitor),
+            lambda monitor: _write_example(path, monitor),
             self._open_project,
             key="example",
         )
-        self._window.welcome.progress.follow(job)
+        window.welcome.progress.follow(job)
 
     def save(self) -> None:
         document = self._window.state.document
         document.save()
+        self._window.state.results.save_again()
         if document.path and not document.unsaved:
             self._window.status.announce(f"Saved in {document.path}")
 
@@ -157,12 +171,11 @@ class Commands:
         window.show_page("fit" if interrupted else "echoes" if project.source else "field")
 
 
-def write_example_project(folder: Path, monitor: Monitor) -> Path:
+def _write_example(path: Path, monitor: Monitor) -> Path:
     from engine.simulate.example import write_example
 
-    write_example(folder, monitor=monitor)
-    path = folder / f"{EXAMPLE_NAME}{SUFFIX}"
-    save_project(Project(source=Source(path=folder / "train")), path)
+    write_example(path.parent, monitor=monitor)
+    save_project(Project(source=Source(path=path.parent / "train")), path)
     return path
 
 
@@ -174,8 +187,9 @@ def _copy(path: Path) -> Path:
     return copy
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     """Echoes come in HDF5 files too."""
+    load_libraries()
     from engine.store.records import existing_file
 
     try:

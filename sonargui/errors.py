@@ -1,5 +1,6 @@
 """Refusals get their plain message. Anything else is logged, and gets an apology."""
 
+import faulthandler
 import logging
 import platform
 import sys
@@ -40,6 +41,7 @@ def start_log() -> None:
         handler = RotatingFileHandler(log_file(), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         logging.getLogger().addHandler(handler)
+        faulthandler.enable(log_file().with_name("crashes.log").open("a"))
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
     log.info("sonargui %s, Python %s, %s", VERSION, platform.python_version(), sys.platform)

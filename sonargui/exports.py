@@ -6,13 +6,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from engine.progress import Monitor
+
+from .pages.compare.stored import comparisons_getter
 from .state.project import ProjectState
 from .state.results import MODEL
 from .widgets import dialogs
 
+Writer = Callable[[Any, Path, Monitor], None]
+
 
 def export_model(parent: QWidget, state: ProjectState) -> None:
-    def write(model: Any, path: Path) -> None:
+    def write(model: Any, path: Path, _: Monitor) -> None:
         from engine.store.model_file import save_model
 
         save_model(model, path)
@@ -21,17 +26,18 @@ def export_model(parent: QWidget, state: ProjectState) -> None:
 
 
 def export_report(parent: QWidget, state: ProjectState) -> None:
-    def write(model: Any, path: Path) -> None:
-        from engine.workflows.report import write_report
+    if result := state.results.current(MODEL):
+        settings, comparisons = state.settings, comparisons_getter(state.results, result)
 
-        write_report(model, path)
+        def write(model: Any, path: Path, monitor: Monitor) -> None:
+            from engine.workflows.report import write_report
 
-    _export(parent, state, "report", "Web page (*.html)", write)
+            write_report(model, path, monitor, settings=settings, comparisons=comparisons())
+
+        _export(parent, state, "report", "Web page (*.html)", write)
 
 
-def _export(
-    parent: QWidget, state: ProjectState, noun: str, kinds: str, write: Callable[[Any, Path], None]
-) -> None:
+def _export(parent: QWidget, state: ProjectState, noun: str, kinds: str, write: Writer) -> None:
     result = state.results.current(MODEL)
     if result is None:
         return
@@ -43,6 +49,6 @@ def _export(
         fetch = state.results.model_getter(result)
         state.jobs.start(
             f"Exporting the {noun}",
-            lambda _: write(fetch(), path),
+            lambda monitor: write(fetch(), path, monitor),
             lambda _: state.announced.emit(f"Exported the {noun} to {path}"),
         )

@@ -3,7 +3,7 @@
 import threading
 from importlib import import_module
 
-LIBRARIES = ("pyqtgraph", "numba", "scipy.fft", "h5py", "h5netcdf", "pywt", "soundfile")
+LIBRARIES = ("pyqtgraph", "numba", "scipy.fft", "scipy.special", "h5py", "h5netcdf", "pywt", "soundfile")
 
 _lock = threading.Lock()
 

@@ -142,12 +142,15 @@ class MainWindow(QMainWindow):
 
     def _may_leave(self) -> bool:
         """A fit needs no question, since it can be resumed."""
-        document = self.state.document
+        document, results = self.state.document, self.state.results
         document.save()
-        if not document.unsaved and not self.state.results.in_memory_only:
-            return True
-        message = "Your latest work could not be saved. To keep it, cancel, and then use Save As."
-        return dialogs.confirm(self, message, "Close without saving")
+        if document.save_problem or results.in_memory_only:
+            message = "Your latest work could not be saved. To keep it, cancel, and then use Save as."
+            return dialogs.confirm(self, message, "Close without saving")
+        fits = [results.running.get(result.id) for result in results.all() if result.page == "fit"]
+        if job := next((job for job in self.state.jobs.active if job.queued and job not in fits), None):
+            return dialogs.confirm(self, f"“{job.title}” has not finished.", "Discard it and close")
+        return True
 
     def _take_size(self) -> None:
         self.setMinimumSize(*SMALLEST_SIZE)

@@ -21,6 +21,7 @@ from .places import preferences, recent_projects
 from .state.results import MODEL
 from .state.runs import can_fit, start_fit
 from .theme import APPEARANCES, apply_theme
+from .widgets.reading_dialog import show_reading_settings
 from .widgets.relink import relink
 from .words import plain_caption
 from .workspace import Workspace
@@ -88,8 +89,8 @@ class Menus(QObject):
         window, commands = self._window, self._window.commands
         add = partial(self._add, menu)
 
-        def is_open() -> str:
-            return window.page_name
+        def is_open() -> object:
+            return window.page_name or source()
 
         def source() -> Source | None:
             return window.state.document.project.source
@@ -106,6 +107,7 @@ class Menus(QObject):
         menu.addSeparator()
         add("Choose a &field sheet…", commands.choose_sheet, when=source)
         add("Remove the field sheet", commands.remove_sheet, when=lambda: (one := source()) and one.sheet)
+        add("&How the files are read…", lambda: show_reading_settings(window, window.state), when=source)
         add("Rea&d the recordings again", lambda: window.state.recordings.reload(), Key.Refresh, source)
         add(
             "&Locate recordings…",

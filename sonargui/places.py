@@ -1,5 +1,6 @@
 """Where the app keeps things on this computer. SONARGUI_HOME moves all of them into one folder."""
 
+import hashlib
 import os
 import re
 from itertools import count
@@ -17,6 +18,11 @@ def projects_folder() -> Path:
 
 def log_file() -> Path:
     return _folder("logs", platformdirs.user_log_path("sonargui", appauthor=False)) / "sonargui.log"
+
+
+def lock_file(project: Path) -> Path:
+    folder = _folder("locks", platformdirs.user_cache_path("sonargui", appauthor=False) / "locks")
+    return folder / hashlib.sha256(os.fsencode(os.path.normcase(project))).hexdigest()[:24]
 
 
 def preferences() -> QSettings:

@@ -52,6 +52,6 @@ class StatusBar(QStatusBar):
     def _show_saving(self) -> None:
         assert self._state is not None
         document = self._state.document
-        saved = "Saving…" if document.unsaved else "All changes saved" if document.path else ""
+        saved = "" if document.path is None else "Saving…" if document.unsaved else "All changes saved"
         self.saving.setText("Not saved" if document.save_problem else saved)
         self.saving.setToolTip(plain_tooltip(document.save_problem or str(document.path or "")))

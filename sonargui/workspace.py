@@ -1,7 +1,7 @@
 """An open project: the sidebar, and the page on show."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy, QSplitter, QStackedWidget
 
 from .pages.catalogue import PAGES, build_page
 from .pages.page import Page
@@ -9,6 +9,7 @@ from .state.project import ProjectState
 from .theme import icon
 from .tree.project_tree import ProjectTree
 from .widgets.basics import column, label
+from .words import plain_tooltip
 
 SIDEBAR_WIDTH = 240
 STEP_HEIGHT = 31
@@ -25,7 +26,8 @@ class Workspace(QSplitter):
         self.tree = ProjectTree(state)
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
-        heading = label("PROJECT", "overline")
+        heading = self._heading = label(role="overline")
+        heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         heading.setContentsMargins(10, 8, 0, 0)
         sidebar = QFrame(objectName="sidebar", minimumWidth=180)
         layout = column(self.steps, heading, self.tree, spacing=4)
@@ -35,6 +37,8 @@ class Workspace(QSplitter):
         self.addWidget(self._stack)
         self.setStretchFactor(1, 1)
         self.setSizes([SIDEBAR_WIDTH, 1000])
+        state.document.saved.connect(self._show_name)
+        self._show_name()
         self.steps.currentRowChanged.connect(lambda place: self.show_page(list(PAGES)[place]))
 
     def page(self, name: str) -> Page:
@@ -49,6 +53,12 @@ class Workspace(QSplitter):
             self._stack.setCurrentWidget(page)
             self.steps.setCurrentRow(list(PAGES).index(name))
             self.page_changed.emit()
+
+    def _show_name(self) -> None:
+        path = self.state.document.path
+        name = path.stem if path else "New project"
+        self._heading.setText(self._heading.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 210))
+        self._heading.setToolTip(plain_tooltip(str(path or "")))
 
 
 def _steps() -> QListWidget:

@@ -169,6 +169,7 @@ def _draw(plot: pg.PlotItem, items: list[QGraphicsItem], panel: Panel) -> None:
     y_range = tuple(np.log10(panel.y_range)) if panel.y_range and panel.log_y else panel.y_range
     view.invertY(bool(shape) or bool(y_range and y_range[0] > y_range[1]))
     view.setCursor(Qt.CursorShape.ArrowCursor if shape else Qt.CursorShape.CrossCursor)
+    view.setAspectLocked(panel.equal_scales)
     view.setMouseEnabled(not shape, not shape)
     view.home = (
         panel.x_range or _around(shape[1] if shape else len(panel.x_ticks)),

@@ -1,6 +1,7 @@
 """The open project: its edits, their undoing, and saving after each."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from engine.errors import InputError
 from engine.store.project import SUFFIX, Project, load_project, save_project
 
-from ..places import file_name, projects_folder, unused_path
+from ..places import file_name, lock_file, projects_folder, unused_path
 
 AUTOSAVE_MILLISECONDS = 300
 RETRY_MILLISECONDS = 5000
@@ -33,6 +34,7 @@ class Document(QObject):
         self.project = Project()
         self.save_problem = ""
         self.unsaved = False
+        self.on_trial = False  # recordings that turn out to be unreadable leave no project behind
         self.undo_stack = QUndoStack(self)
         self._lock: QLockFile | None = None
         self._on_disk: bytes | None = None
@@ -41,6 +43,7 @@ class Document(QObject):
         if path is not None:
             self.project = load_project(path)
             self._take(path.resolve())
+            self._sweep()
 
     @property
     def name(self) -> str:
@@ -58,6 +61,11 @@ class Document(QObject):
             self.amend(results_folder=name)
         return path.parent / name
 
+    def shares(self, result_id: str) -> bool:
+        """Whether a copy of the project, beside it, lists this result too."""
+        others = set(self.path.parent.glob(f"*{SUFFIX}")) - {self.path} if self.path else ()
+        return any(result_id.encode() in (_content(other) or b"") for other in others)
+
     def edit(self, description: str, **fields: Any) -> None:
         """A change that the user can undo."""
         before = {name: getattr(self.project, name) for name in fields}
@@ -74,7 +82,7 @@ class Document(QObject):
             self.changed.emit(changed)
 
     def save(self) -> None:
-        if not self.unsaved:
+        if not self.unsaved or (self.on_trial and self.path is None):
             return
         self._autosave.stop()
         try:
@@ -97,12 +105,19 @@ class Document(QObject):
         if self._lock:
             self._lock.unlock()
 
+    def _sweep(self) -> None:
+        """Delete the drafts that a kill left behind. They are as large as models."""
+        if self.project.results_folder:
+            with suppress(OSError):
+                for draft in self.results_folder.glob(".*.part"):
+                    draft.unlink()
+
     def _write(self, path: Path) -> None:
         save_project(self.project, path)
         self._on_disk, self.unsaved, self.save_problem = _content(path), False, ""
 
     def _own_path(self) -> Path:
-        """Locks do not reach through synced folders, so another computer may have saved meanwhile."""
+        """The lock does not reach other users and computers, so one of them may have saved meanwhile."""
         if self.path is None:
             return self._first_path()
         if _content(self.path) not in (self._on_disk, None):
@@ -142,13 +157,11 @@ def copy_results(folder: Path, project_path: Path) -> str:
 
 
 def _locked(path: Path) -> QLockFile:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{path.parent}: {error.strerror}.") from error
-    lock = QLockFile(str(path.with_name(f".{path.name}.lock")))
+    """The lock is not beside the project, where copying or syncing would take it along."""
+    with suppress(OSError):
+        lock_file(path).parent.mkdir(parents=True, exist_ok=True)
+    lock = QLockFile(str(lock_file(path)))
     lock.setStaleLockTime(0)  # a lock is stale when its process is gone, however old it is
-    # Any other failure means a read-only folder, where a project can still be looked at.
     if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
         raise ProjectInUse(f"{path.name} is open in another window.")
     return lock

@@ -125,6 +125,8 @@ class Recordings(QObject):
 
     def _on_read(self, outcome: tuple[Survey, dict[str, list[int]]]) -> None:
         self._as_read, self._checksums = outcome
+        self._document.on_trial = False
+        self._document.save()
         self._prepare()
 
     def _prepare(self) -> None:

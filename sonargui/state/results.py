@@ -133,7 +133,9 @@ class Results(QObject):
             self._loaded[result.id] = record
             if refusals:
                 self._unsaved.add(result.id)
-                self._jobs.failed.emit(InputError(f"{refusals[0]} Use Save As to keep the result elsewhere."))
+                self._jobs.failed.emit(
+                    InputError(f"{refusals[0]} Free some space and choose Save, or choose Save as.")
+                )
             status = "finished" if getattr(record, "converged", True) else "unconverged"
             self.enter((self.find(result.id) or result).model_copy(update={"status": status}))
             self.choose(result)
@@ -156,7 +158,7 @@ class Results(QObject):
     def save_again(self) -> None:
         """Write the results that are in memory only."""
         for result in self.all():
-            if result.id in self._unsaved:
+            if result.id in self._unsaved - self._saving:
                 self._save_later(result)
 
     def close(self) -> None:
@@ -183,10 +185,10 @@ class Results(QObject):
             removed=tuple(other for other in project.removed if other not in result_ids),
         )
         self._document.save()
-        if not self._document.unsaved:
-            for result_id in result_ids:
-                for part in ("", CHECKPOINT):
-                    QFile.moveToTrash(str(self.path(result_id, part)))
+        for result_id in result_ids:
+            if not self._document.unsaved and not self._document.shares(result_id):
+                QFile.moveToTrash(str(self.path(result_id)))
+                QFile.remove(str(self.path(result_id, CHECKPOINT)))
 
     def _save_later(self, result: Result) -> None:
         record, path = self._loaded[result.id], self.path(result.id)

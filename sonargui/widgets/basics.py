@@ -43,6 +43,7 @@ def button(
     widget.setProperty("role", role)
     widget.setToolTip(plain_tooltip(tooltip))
     widget.setAccessibleName(text or tooltip)
+    widget.setAutoDefault(False)  # or Enter in a dialog's text box presses the first button
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if icon_name:
         widget.setIcon(icon(icon_name, "white" if role == "primary" else ICON_GREY))

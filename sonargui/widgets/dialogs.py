@@ -13,7 +13,7 @@ from ..words import plain_caption
 
 MODEL_FILES = "Models (*.h5)"
 CSV_FILES = "CSV table (*.csv)"
-SHEET_FILES = "Field sheets (*.csv *.xlsx *.txt *.tsv)"
+SHEET_FILES = "Field sheets (*.csv *.xlsx *.xls *.txt *.tsv);;All files (*)"
 DATA_FILES = "Echo data (*.npz *.npy *.mat *.h5 *.hdf5 *.csv *.xlsx *.txt *.wav *.flac);;All files (*)"
 
 

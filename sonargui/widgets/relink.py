@@ -12,16 +12,16 @@ from . import dialogs
 
 def relink(parent: QWidget, state: ProjectState) -> None:
     """Ask where the first missing folder or file is now. Others that moved with it are found too."""
+    from engine.readers.recordings import SUFFIXES
+
     if not (missing := state.recordings.missing):
         state.recordings.reload()  # the drive is back
         return
     lost, title = missing[0], f"Where is “{missing[0].name}” now?"
-    is_file = f"*{lost.suffix.lower()} " in dialogs.DATA_FILES.replace(")", " ") and lost.suffix
-    found = (
-        dialogs.choose_file(parent, title, "All files (*)")
-        if is_file
-        else dialogs.choose_folder(parent, title)
-    )
+    if lost.suffix.lower() in SUFFIXES:
+        found = dialogs.choose_file(parent, title, "All files (*)")
+    else:
+        found = dialogs.choose_folder(parent, title)
     if found is None:
         return
 

@@ -49,6 +49,7 @@ def _read_messages(window):
 def new_window(qtbot, themed, answers, tmp_path, monkeypatch):
     """Opens a window each time it is called."""
     monkeypatch.setenv("SONARGUI_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))  # the bin
     windows, threads_before = [], set(threading.enumerate())
 
     def open_window():
@@ -60,6 +61,7 @@ def new_window(qtbot, themed, answers, tmp_path, monkeypatch):
     yield open_window
     unread = [text for window in windows for text in _read_messages(window)]
     for window in windows:
+        answers.appendleft(True)  # in case it asks about unfinished work
         window.close()
         assert not [thread for thread in window.findChildren(QThread) if thread.isRunning()]
         window.deleteLater()
