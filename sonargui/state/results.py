@@ -117,7 +117,7 @@ class Results(QObject):
 
     def carry_out(self, result: Result, work: Work) -> Job:
         """The entry is saved as unfinished first, so that a run outlives a crash or a closed window."""
-        path, is_new = self.path(result.id), self.find(result.id) is None
+        path = self.path(result.id)
         refusals: list[InputError] = []
 
         def work_and_save(monitor: Monitor) -> Any:
@@ -144,7 +144,8 @@ class Results(QObject):
         def end() -> None:
             del self.running[result.id]
             entry = self.find(result.id)
-            if entry and entry.status == "unfinished" and (is_new or job.cancelled):
+            resumable = not job.cancelled and self.path(result.id, CHECKPOINT).exists()
+            if entry and entry.status == "unfinished" and not resumable:
                 self.purge([result.id])
             self.changed.emit()
 

@@ -25,8 +25,8 @@ def slow_down(monkeypatch):
     usual = Run.advance
 
     def advance(run, _):
-        usual(run, 50)
         time.sleep(0.1)
+        return usual(run, 50)
 
     monkeypatch.setattr(Run, "advance", advance)
     monkeypatch.setattr(mixed, "KEEP_SECONDS", 0)
@@ -36,7 +36,7 @@ def wait_for_traces(page, qtbot):
     def drawn():
         return any(panel.marks for panel in page.run.chains.figure.panels)
 
-    qtbot.waitUntil(lambda: page.run.progress.job is not None and drawn(), timeout=300_000)
+    qtbot.waitUntil(lambda: drawn() or page.state.jobs.idle, timeout=120_000)
 
 
 def test_queued_runs_keep_their_own_settings_and_files(page, settle):
@@ -101,7 +101,7 @@ def test_a_run_cut_off_by_closing_resumes_to_the_same_draws(
         slow_down(slowed)
         page.fit_button.click()
         checkpoint = page.state.results.path(page.state.results.all(MODEL)[-1].id, CHECKPOINT)
-        qtbot.waitUntil(checkpoint.exists, timeout=60_000)
+        qtbot.waitUntil(lambda: checkpoint.exists() or page.state.jobs.idle, timeout=60_000)
         assert window.close()
     again = new_window()
     again.commands.open_path(window.state.document.path)
