@@ -13,6 +13,8 @@ BLOCK_SAMPLES = 2**20
 PROBES = 24  # places at which a long recording is searched for pings
 EXCERPTS_PER_SOURCE = 6
 CREST_FRAMES = 128
+RAIL_FRAMES = 256  # clipping puts three samples or more at the extremes within this many
+FEWEST_STEPS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,8 +145,10 @@ def clipped_samples(samples: Floats) -> Ints:
     """Where samples pile up at the extremes. That needs no knowledge of the recorder's full scale."""
     top, bottom = samples.max(), samples.min()
     at_rail = np.flatnonzero((samples == top) | (samples == bottom))
-    if len(at_rail) < 6:
+    if len(at_rail) < 4 or (at_rail[2:] - at_rail[:-2]).min() > RAIL_FRAMES:
         return at_rail[:0]
     margin = 0.1 * (top - bottom)
     near_rail = np.count_nonzero((samples > top - margin) | (samples < bottom + margin)) - len(at_rail)
-    return at_rail if 0 < near_rail < 3 * len(at_rail) else at_rail[:0]
+    # A faint signal on a few coarse steps piles up too.
+    steps = len(np.unique(samples[max(at_rail[0] - RAIL_FRAMES, 0) : at_rail[0] + RAIL_FRAMES]))
+    return at_rail if near_rail < min(steps / FEWEST_STEPS - 1, 3) * len(at_rail) else at_rail[:0]

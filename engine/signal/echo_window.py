@@ -13,6 +13,7 @@ from .recipe import Trigger
 ECHO_FLOOR = 0.03  # an echo lasts while it is above this share of its peak, and above the noise
 WINDOW_MARGIN = 0.08
 PINGS_PER_CLIP = 8
+LEAK_RATIO = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +59,24 @@ def typical_pings(
         return None
     levels, noise = [], []
     for clips in found:
-        stretches = [
-            one.envelope(trigger.channels).take(
-                np.rint((pings[:, None] + seconds - one.start) / one.step).astype(int), mode="clip"
-            )
-            * (seconds < (sooner or {}).get(one, np.inf))
-            for one, pings in clips
-        ]
+        stretches = []
+        for one, pings in clips:
+            places = np.rint((pings[:, None] + seconds - one.start) / one.step).astype(int)
+            before_next = seconds < (sooner or {}).get(one, np.inf)
+            stretches.append(_own_sound(one, trigger).take(places, mode="clip") * before_next)
         ordered = np.sort(np.vstack(stretches), axis=0)
         levels.append(ordered[(len(ordered) - 1) // 2])
         noise.append(np.median([one.noise_level(trigger.channels) for one, _ in clips]))
     return Profiles(seconds, smoothed(np.array(levels), first.smoothing // 2), np.array(noise))
+
+
+def _own_sound(filtered: Filtered, trigger: Trigger) -> Floats:
+    """Where bands take turns, each one's pulse leaks into the others. That is no echo."""
+    envelope = filtered.envelope(trigger.channels)
+    others = [channel for channel in filtered.signals if channel not in trigger.channels]
+    if not others:
+        return envelope
+    return envelope * (smoothed(filtered.envelope(others), 2 * filtered.smoothing) < LEAK_RATIO * envelope)
 
 
 def after_pulse(profiles: Profiles, width: float) -> Profiles:
@@ -84,14 +92,14 @@ def after_pulse(profiles: Profiles, width: float) -> Profiles:
 
 
 def echo_window(profiles: Profiles) -> tuple[float, float] | None:
-    """Wide enough for the echoes of all footprints but the most extreme. None if few have any."""
+    """Wide enough for the echoes of all footprints but the extreme few. None if few have any."""
     levels, seconds = profiles.levels, profiles.seconds
     floors = np.maximum(1.2 * SMOOTHED_OVER_NOISE * profiles.noise, ECHO_FLOOR * levels.max(axis=1))
     loud = levels > floors[:, None]
     loud = loud[loud.any(axis=1)]
     if 3 * len(loud) < len(levels):
         return None
-    extreme = 1 if len(loud) >= 12 else 0
+    extreme = len(loud) // 12
     start = seconds[np.sort(loud.argmax(axis=1))[extreme]]
     end = seconds[-1 - np.sort(loud[:, ::-1].argmax(axis=1))[extreme]]
     margin = WINDOW_MARGIN * (end - start) + 4 * (seconds[1] - seconds[0])

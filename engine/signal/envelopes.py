@@ -13,11 +13,10 @@ from .clips import Clip, all_clips
 from .echoes import ORIGIN, FootprintEchoes, one_footprint
 from .filtering import Filtered, band_pass, padding_seconds
 from .limits import MAX_FOOTPRINT_VALUES
-from .ping_checks import Heard, missing_channels, ping_flags
+from .ping_checks import LEAST_RECORDED, Heard, missing_channels, ping_flags
 from .pings import Pings, find_pings
 from .recipe import Channel, Pulse, Recipe, Trigger
 
-LEAST_RECORDED = 0.9  # of the echo window, for a ping to count as whole
 FAINTEST_PING = 0.2  # against the footprint's usual one: less is a stray sound in a block without pings
 PING_FACTS = np.dtype(
     [
@@ -129,8 +128,6 @@ def _collect(
 ) -> None:
     clip, offsets = filtered.clip, recipe.x / 1000
     owned = (clip.start + pings.seconds >= clip.owns[0]) & (clip.start + pings.seconds < clip.owns[1])
-    if trigger.alignment == "start" and clip.start > 0:
-        return
     for place in trigger.channels:
         if place not in filtered.signals or not owned.any():
             continue
@@ -144,7 +141,7 @@ def _collect(
         facts["level"] = pings.levels[owned][wanted]
         facts["pulse"] = pulse_levels(filtered, place, seconds, trigger.pulse) if trigger.pulse else np.nan
         facts["noise"] = filtered.noise[place]
-        facts["recorded"] = (np.minimum(ends, clip.seconds) - np.maximum(starts, 0)) / (ends - starts)
+        facts["recorded"] = (np.minimum(ends, clip.seconds) - starts) / (ends - starts)
         facts["clipped"] = np.searchsorted(clipped, ends) > np.searchsorted(clipped, starts)
         facts["has_gaps"] = clip.has_gaps
         collectors[place].add(filtered.envelopes_at(place, seconds, offsets), facts)

@@ -1,7 +1,7 @@
 """Band-pass filtering, to a slow complex signal whose magnitude is the envelope."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -30,11 +30,15 @@ class Filtered:
     step: float
     smoothing: int  # this many values average the noise well
     ringing: int  # a loud sound has faint side lobes this many values ahead of it
+    _envelopes: dict[tuple[int, ...], Floats] = field(default_factory=dict)
 
     def envelope(self, channels: Sequence[int]) -> Floats:
         """Of these channels together."""
-        signals = [self.signals[channel] for channel in channels if channel in self.signals]
-        return np.sqrt(sum(signal.real**2 + signal.imag**2 for signal in signals))
+        heard = tuple(channel for channel in channels if channel in self.signals)
+        if heard not in self._envelopes:
+            signals = [self.signals[channel] for channel in heard]
+            self._envelopes[heard] = np.sqrt(sum(signal.real**2 + signal.imag**2 for signal in signals))
+        return self._envelopes[heard]
 
     def noise_level(self, channels: Sequence[int]) -> float:
         return sum(self.noise.get(channel, 0.0) ** 2 for channel in channels) ** 0.5

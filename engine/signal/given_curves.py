@@ -49,6 +49,7 @@ def curves_recipe(survey: Survey) -> Recipe:
         x_unit=x_unit,
         observed=np.array([_extent(known[source]) for source in sources]),
         faint_level=float(FAINT * np.quantile(peaks, 0.75)),
+        ragged=len({rows.values.shape[1] for rows in everything}) > 1,
     )
 
 
@@ -61,7 +62,7 @@ def given_echoes(footprint: Footprint, recipe: Recipe, channels: Mapping[int, Ch
         if rows.channel not in places:
             continue
         place = places[rows.channel]
-        _check_length(rows, recipe)
+        _check_length(rows, recipe, place)
         values, observed = _on_grid(rows, recipe.x, recipe.x_unit), recipe.observed[place]
         covered = np.isfinite(values[:, observed]).mean(axis=1)
         usable = np.flatnonzero(covered >= LEAST_COVERED)
@@ -142,9 +143,11 @@ def _on_grid(rows: Rows, x: Floats, x_unit: str) -> Floats:
     return np.array([np.interp(x, own[order], row[order], np.nan, np.nan) for row in rows.values], np.float32)
 
 
-def _check_length(rows: Rows, recipe: Recipe) -> None:
-    """Without an axis, there is no telling which part of a longer curve was trained on."""
-    if _axis(rows, recipe.x_unit) is None and np.isfinite(rows.values[:, len(recipe.x) :]).any():
+def _check_length(rows: Rows, recipe: Recipe, channel: int) -> None:
+    """Without an axis, there is no telling how a curve of another length lines up."""
+    longer = np.isfinite(rows.values[:, len(recipe.x) :]).any()
+    shorter = recipe.observed[channel, rows.values.shape[1] :].any() and not recipe.ragged
+    if _axis(rows, recipe.x_unit) is None and (longer or shorter):
         raise InputError(
             f"{rows.path}: its curves have {rows.values.shape[1]} points, and the training data's had "
             f"{len(recipe.x)}."

@@ -19,7 +19,7 @@ from .filtering import Filtered, Sample, band_pass
 from .given_curves import curves_recipe
 from .limits import check_channels
 from .pings import find_pings
-from .recipe import Band, Channel, Level, Recipe, Trigger
+from .recipe import Band, Channel, Level, Recipe, Trigger, frequency_text
 from .rhythm import sounding_together
 from .timing import Timing, find_timing
 
@@ -67,7 +67,6 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
         raise InputError(
             f"{survey.source}: no pings stand out from the noise. Check the bands and the threshold."
         )
-    timings = _without_strangers(timings, channels) if not settings.bands else timings
     kept = sorted(place for timing in timings for place in timing.trigger.channels)
     rates = {clip.sample_rate for footprint in clips for clip in footprint}
     return Recipe(
@@ -82,19 +81,6 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
         sample_rate=float(min(rates)) if len(rates) == 1 else None,
         longest_seconds=max(clip.seconds for footprint in clips for clip in footprint),
     )
-
-
-def _without_strangers(timings: Sequence[Timing], channels: Sequence[Channel]) -> list[Timing]:
-    """Where a track hears the sonar's pulse, a band that keeps its own time without one is not its."""
-    pulsed = {
-        channels[place].source for one in timings if one.trigger.pulse for place in one.trigger.channels
-    }
-    return [
-        timing
-        for timing in timings
-        if timing.trigger.pulse
-        or any(channels[place].source not in pulsed for place in timing.trigger.channels)
-    ]
 
 
 def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
@@ -166,7 +152,7 @@ def _named(carriers: dict[str, list[tuple[float, Band]]]) -> list[Channel]:
     """By frequency, unless the data names its channels. The track is added only to tell two apart."""
     pairs = [(source, hertz, band) for source, bands in carriers.items() for hertz, band in bands]
     for extra_digits in range(6):
-        frequencies = [_frequency_name(hertz, extra_digits) for _, hertz, _ in pairs]
+        frequencies = [frequency_text(hertz, extra_digits=extra_digits) for _, hertz, _ in pairs]
         if len({(pair[0], name) for pair, name in zip(pairs, frequencies, strict=True)}) == len(pairs):
             break
     channels = []
@@ -179,10 +165,6 @@ def _named(carriers: dict[str, list[tuple[float, Band]]]) -> list[Channel]:
             name = frequency
         channels.append(Channel(name, source, band))
     return channels
-
-
-def _frequency_name(hertz: float, extra_digits: int) -> str:
-    return f"{round(hertz / 1000, extra_digits + (hertz < 10_000)):g} kHz"
 
 
 def _filtered(clips: list[list[Clip]], channels: Sequence[Channel], monitor: Monitor) -> list[list[Filtered]]:

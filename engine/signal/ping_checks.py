@@ -12,6 +12,7 @@ from .flags import Flag
 from .recipe import Recipe
 
 ECHO_OVER_NOISE = 2.0  # in the loudest stretch of the window
+LEAST_RECORDED = 0.9  # of the echo window, for a ping to count as whole
 STRETCHES = 16
 LOST_PULSE = 0.2  # against the other channels' pulses
 CLEAR_ECHO = 10.0  # over the noise: with this in one band, the others should hold something
@@ -83,7 +84,7 @@ def ping_flags(
         yield Flag(name, "missed pings", f"Pings that should be there were not found: {missed}.")
     if any(one.facts["has_gaps"].any() for one in heard.values()):
         yield Flag(name, "gaps", "Missing samples were treated as silence.")
-    if facts["recorded"].min() < 0.9:
+    if facts["recorded"].min() < LEAST_RECORDED:
         yield Flag(name, "gaps", "The recording does not cover the whole echo window.")
 
 

@@ -83,18 +83,37 @@ def _pulses(filtered: Filtered, trigger: Trigger, pulse: Pulse) -> Pings:
     if len(matches.seconds) < 2:
         return matches
     hold = trigger.hold if filtered.clip.row is None else np.inf
-    # A glint follows its pulse, so the first of each cluster shows how loud this recording's pulses are.
-    leaders = _spaced(matches.seconds, range(len(likeness)), hold)
+    unlike = 1 - likeness
+    leaders = _leaders(matches, _clutter(filtered, trigger, pulse, matches), pulse.level, hold)
     level = _repeated_level(matches.levels[leaders], pulse.level)
     strays = np.abs(np.log(matches.levels / level))
     near = strays < np.log(PULSE_LEVEL_RATIO)
-    unlike = 1 - likeness
     near &= unlike < 0.04 + 3 * np.median(unlike[leaders][near[leaders]])
     doubts = strays + 3 * unlike
+    if len(leaders) > 2:  # the first sound may be an echo whose pulse came before the recording began
+        near &= (matches.seconds > hold) | (doubts < 0.08 + 4 * np.median(doubts[leaders]))
     doubts[leaders] -= 0.2
     best_first = np.flatnonzero(near)[np.argsort(doubts[near], kind="stable")]
     chosen = _spaced(matches.seconds, best_first, hold)
     return Pings(matches.seconds[chosen], matches.levels[chosen], matches.threshold)
+
+
+def _leaders(matches: Pings, clutter: Floats, expected: float, hold: float) -> list[int]:
+    """A glint follows its pulse, so the first of each cluster shows how loud this recording's pulses are."""
+    leaders = _spaced(matches.seconds, range(len(clutter)), hold)
+    # Unless the recording began in mid-ping, and each glint then hid the next pulse.
+    usual = np.abs(np.log(matches.levels / expected)) < 0.15
+    clearer = np.flatnonzero(usual & (clutter < np.median(clutter[leaders]) / 2 - 0.02))
+    others = _spaced(matches.seconds, clearer, hold)
+    return others if len(others) >= max(len(leaders) - 1, 2) else leaders
+
+
+def _clutter(filtered: Filtered, trigger: Trigger, pulse: Pulse, matches: Pings) -> Floats:
+    """How loud it is just after each match, above the noise and against the match itself."""
+    offsets = pulse.seconds[-1] * np.linspace(1.2, 4, 12)
+    places = ((matches.seconds[:, None] + offsets - filtered.start) / filtered.step).astype(int)
+    after = filtered.envelope(trigger.channels).take(places, mode="clip").mean(axis=1)
+    return np.maximum(after - filtered.noise_level(trigger.channels), 0) / matches.levels
 
 
 def _spaced(seconds: Floats, preference: Iterable[int], hold: float) -> list[int]:

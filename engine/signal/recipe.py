@@ -14,6 +14,13 @@ TIME_ZERO = {
 }
 
 
+def frequency_text(*hertz: float, extra_digits: int = 0) -> str:
+    """As in "25 kHz", or for two frequencies "1.2–1.6 MHz"."""
+    unit, size = ("MHz", 1e6) if max(hertz) >= 1e6 else ("kHz", 1e3)
+    digits = extra_digits + (max(hertz) < 10 * size)
+    return "–".join(f"{round(value / size, digits):.10g}" for value in hertz) + f" {unit}"
+
+
 @dataclass(frozen=True)
 class Band:
     """In hertz. The filter is flat in the middle and falls to nothing at `low` and `high`."""
@@ -84,6 +91,7 @@ class Recipe:
     sample_rate: float | None = None  # the training data's, if it had only one
     longest_seconds: float = 0.0  # of the training recordings that were looked at
     faint_level: float = 0.0  # given curves that never reach this hold no echo
+    ragged: bool = False  # given curves came in several lengths
 
     @property
     def takes_curves(self) -> bool:
@@ -98,12 +106,10 @@ class Recipe:
         if self.takes_curves:
             return f"The signals were used as they are, on their own grid of {len(self.x)} points."
         bands = dict.fromkeys(channel.band for channel in self.channels if channel.band)
-        passed = " and ".join(
-            f"{round(band.low / 1000, 1):g}–{round(band.high / 1000, 1):g} kHz" for band in bands
-        )
+        passed = " and ".join(frequency_text(band.low, band.high, extra_digits=1) for band in bands)
         chirps = ", with chirps compressed" if any(band.sweep_rate for band in bands) else ""
         zero = " or ".join(dict.fromkeys(TIME_ZERO[trigger.alignment] for trigger in self.triggers))
         return (
             f"Recordings were filtered to {passed}{chirps}. Envelopes were taken at {len(self.x)} points, "
-            f"from {self.x[0]:.3g} to {self.x[-1]:.3g} ms after {zero}."
+            f"from {self.x[0]:.4g} to {self.x[-1]:.4g} ms after {zero}."
         )

@@ -41,7 +41,7 @@ def _on_pulse(sample: Sample, trigger: Trigger, first: FirstSound, insist: bool)
         return None
     intervals = pulse_intervals(first, trigger)
     interval = sorted([*intervals.values(), np.inf])[len(intervals) // 2]
-    trigger = replace(trigger, alignment="pulse", pulse=first.pulse, hold=0.8 * interval)
+    trigger = replace(trigger, alignment="pulse", pulse=first.pulse, hold=0.95 * interval)
     ahead = first.width + sample[0][0].ringing * sample[0][0].step  # the next pulse is heard this early
     pings = typical_pings(
         sample, trigger, 0, interval - ahead, {one: gap - ahead for one, gap in intervals.items()}
@@ -52,7 +52,9 @@ def _on_pulse(sample: Sample, trigger: Trigger, first: FirstSound, insist: bool)
     window = echo_window(echoes)
     if window is None:
         return Timing(trigger, (2 * first.width, pings.seconds[-1])) if insist else None
-    trigger = replace(trigger, hold=min(trigger.hold, 1.25 * window[1]))
+    trigger = replace(
+        trigger, hold=float(np.clip(0.8 * interval, min(window[1], trigger.hold), 1.25 * window[1]))
+    )
     if insist or first.steady or echoes.energy > pings.energy / 3 or echoes.loud_seconds > 4 * first.width:
         return Timing(trigger, window)
     # A first sound that varies in level, with little after it, may be a target's echo: so it is kept.

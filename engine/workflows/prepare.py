@@ -1,6 +1,6 @@
 """From a survey's recordings to its echo envelopes, blind to the labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..progress import Monitor, Progress
 from ..readers.survey import Footprint, Skipped, Survey
 from ..settings import Settings
+from ..signal.clips import sources_of
 from ..signal.curves import Curves, FootprintTable
 from ..signal.echoes import FootprintEchoes
 from ..signal.flags import Flag
@@ -51,7 +52,7 @@ def prepare(
         curves=curves,
         flags=tuple(flags),
         skipped=(*survey.skipped, *skipped),
-        notes=(*survey.notes, *notes),
+        notes=(*survey.notes, *_unused_sources(survey, recipe), *notes),
         origins=np.concatenate([part.origins for part in parts]),
     )
 
@@ -64,7 +65,7 @@ def _all_echoes(
             echoes = footprint_curves(footprint, recipe, monitor)
         except InputError as error:
             return Skipped(footprint.name, _without_folders(str(error), footprint))
-        return echoes if echoes.pinged else Skipped(footprint.name, "no pings were found in it, only noise")
+        return echoes if echoes.pinged else Skipped(footprint.name, "no pings were found in it, only noise.")
 
     parts, skipped, echoes = [], [], 0
     total, points = len(survey.footprints), len(recipe.x)
@@ -75,10 +76,21 @@ def _all_echoes(
             continue
         parts.append(result)
         echoes += len(result.origins)
-        # Well before memory runs out, judge the whole survey by what has been seen of it.
-        if echoes * points > MAX_VALUES // 4:
-            check_size(survey.source, echoes * total // done, points)
+        check_size(survey.source, _expected_echoes(echoes, points, done, total), points)
     return parts, skipped
+
+
+def _expected_echoes(echoes: int, points: int, done: int, total: int) -> int:
+    """A survey that is plainly heading past the limit is refused long before it gets there."""
+    projected = echoes * total // done
+    return projected if done >= 20 and projected * points > 2 * MAX_VALUES else echoes
+
+
+def _unused_sources(survey: Survey, recipe: Recipe) -> Iterator[str]:
+    present = {name for one in survey.footprints for part in one.recordings for name in sources_of(part)}
+    used = {channel.source for channel in recipe.channels}
+    for source in sorted(present - used) if present & used else ():
+        yield f"No signal was found in '{source or 'track 1'}', so it is not used."
 
 
 def _without_folders(message: str, footprint: Footprint) -> str:

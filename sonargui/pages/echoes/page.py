@@ -7,6 +7,7 @@ from engine.signal.quality import lopsided_flags
 
 from ...state.project import ProjectState
 from ...widgets.basics import Card, button, column, holder, label, row, scrolling
+from ...widgets.import_summary import show_import_summary
 from ...widgets.settings_form import SettingsForm
 from ...words import counted, plain_tooltip
 from ..page import Page, Placeholder
@@ -114,7 +115,7 @@ class EchoesPage(Page):
         if not self.state.recordings.ready:
             return "Finding the echoes again…"
         if name not in self.place.places:
-            flags = [f"Not used: {one.reason}." for one in prepared.skipped if one.item == name]
+            flags = [f"Not used: {one.reason}" for one in prepared.skipped if one.item == name]
         return f"{name}: {' '.join(flags)}" if flags else prepared.recipe.describe()
 
     def _warnings(self) -> list[str]:
@@ -125,7 +126,5 @@ class EchoesPage(Page):
         return list(lopsided_flags(used, prepared.curves.footprints))
 
     def _show_skipped(self) -> None:
-        from ...widgets.import_dialog import show_import_summary
-
         prepared = self.place.prepared
         show_import_summary(self, prepared.skipped, prepared.notes)

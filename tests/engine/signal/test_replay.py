@@ -1,0 +1,133 @@
+"""A recipe on recordings that it was not learnt from."""
+
+import tracemalloc
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.signal import resample_poly
+
+from engine.errors import InputError
+from engine.readers.survey import Audio, Footprint, Rows
+from engine.settings import Settings
+from engine.signal import clips, envelopes
+from engine.signal.footprint import footprint_curves
+from engine.signal.learn import find_recipe
+from engine.simulate.rigs import RIGS, Rig
+from engine.simulate.survey import simulate_survey
+from engine.simulate.terrains import TERRAINS
+from tests.engine.signal.surveys import samples_of, with_samples
+from tests.reference.foreign_rig import ForeignRig, foreign_survey
+
+SETTINGS = Settings().changed(echoes={"points": 256})
+
+
+@pytest.fixture(scope="module")
+def recipe():
+    return find_recipe(simulate_survey(footprints=5, pings=4), SETTINGS)
+
+
+@pytest.fixture(scope="module")
+def new():
+    return simulate_survey(["grass"], 1, seed=9).footprints[0]
+
+
+def flag_kinds(echoes):
+    return [flag.kind for flag in echoes.flags]
+
+
+@pytest.mark.parametrize("name", ["paper", "far", "chirp", "shielded"])
+def test_every_ping_is_found_over_terrains_never_seen(name):
+    recipe = find_recipe(simulate_survey(footprints=4, pings=3, rig=RIGS[name]), SETTINGS)
+    for footprint in simulate_survey(list(TERRAINS), 2, 4, RIGS[name], seed=5).footprints:
+        echoes = footprint_curves(footprint, recipe)
+        assert np.bincount(echoes.curves.channel).tolist() == [4] * len(recipe.channels), footprint.name
+        assert set(flag_kinds(echoes)) <= {"clipping"}
+
+
+def test_another_sample_rate_gives_the_same_curves(recipe, new):
+    faster = with_samples(new, resample_poly(samples_of(new), 4, 3), 256_000)
+    usual, other = footprint_curves(new, recipe), footprint_curves(faster, recipe)
+    assert np.abs(other.curves.values - usual.curves.values).max() < 0.02 * usual.curves.values.max()
+    assert other.flags == ()
+
+
+def test_one_ping_in_a_row_matches_the_same_ping_in_a_recording(recipe, new):
+    usual = footprint_curves(new, recipe)
+    start = int((usual.origins["seconds"][0] - 0.001) * 192_000)
+    row = Rows(Path("pings.npz"), samples_of(new)[start : start + 3500].T, "microphone")
+    single = footprint_curves(replace(new, recordings=(row,)), recipe).curves.values
+    assert np.abs(single - usual.curves.values[[0, 10]]).max() < 0.02 * single.max()
+
+
+@pytest.mark.parametrize(("gain", "words"), [(0.1, "20 dB quieter"), (2, "6 dB louder")])
+def test_a_changed_gain_is_reported_and_not_hidden(recipe, new, gain, words):
+    usual = footprint_curves(new, recipe).curves.values
+    echoes = footprint_curves(with_samples(new, gain * samples_of(new)), recipe)
+    assert flag_kinds(echoes) == ["changed gain"] and words in echoes.flags[0].detail
+    assert np.allclose(echoes.curves.values, gain * usual, atol=1e-5)
+
+
+def test_a_band_that_was_not_sent_is_left_out(recipe):
+    (footprint,) = simulate_survey(["sand"], 1, rig=Rig(carriers=(25_000,), direct=0.25)).footprints
+    echoes = footprint_curves(footprint, recipe)
+    assert [flag.detail for flag in echoes.flags] == ["Nothing was heard in 40 kHz."]
+    assert echoes.curves.channel.tolist() == [0] * 10
+
+
+def test_a_band_past_the_sample_rate_is_left_out(recipe, new):
+    echoes = footprint_curves(with_samples(new, resample_poly(samples_of(new), 3, 8), 72_000), recipe)
+    assert flag_kinds(echoes) == ["missing band"]
+    with pytest.raises(InputError, match="sample rate is too low"):
+        footprint_curves(with_samples(new, samples_of(new), 44_100), recipe)
+
+
+@pytest.mark.parametrize("level", [0, 0.001, 0.2])
+def test_noise_gives_curves_that_are_marked_as_such(recipe, new, level):
+    noise = np.random.default_rng(1).normal(0, level, 100_000)
+    echoes = footprint_curves(with_samples(new, noise), recipe)
+    assert flag_kinds(echoes) == ["no echo"] and not echoes.pinged
+    assert np.isfinite(echoes.curves.values).all()
+
+
+def test_curves_are_not_taken_for_pings(recipe, new):
+    with pytest.raises(InputError, match="no sample rate"):
+        footprint_curves(replace(new, recordings=(Rows(Path("curves.npz"), np.ones((2, 256))),)), recipe)
+
+
+def test_a_continuous_recording_is_not_taken_for_one_cut_ping(new):
+    cut, _ = foreign_survey(ForeignRig(layout="files", lead=(0, 0), direct=0))
+    with pytest.raises(InputError, match="far longer"):
+        footprint_curves(new, find_recipe(cut, SETTINGS))
+
+
+def test_blocks_give_what_one_pass_gives(recipe, new, monkeypatch):
+    whole = footprint_curves(new, recipe)
+    monkeypatch.setattr(clips, "BLOCK_SAMPLES", 17_000)
+    pieces = footprint_curves(new, recipe)
+    assert np.allclose(pieces.origins["seconds"], whole.origins["seconds"], atol=2e-6)
+    assert np.abs(pieces.curves.values - whole.curves.values).max() < 0.01 * whole.curves.values.max()
+
+
+@dataclass(frozen=True)
+class LoopedAudio(Audio):
+    loop: np.ndarray
+
+    def read(self, start, stop):
+        return self.loop.take(np.arange(start, stop), axis=0, mode="wrap")
+
+
+def test_a_long_recording_is_thinned_evenly_in_constant_memory(recipe, new, monkeypatch):
+    monkeypatch.setattr(envelopes, "MAX_FOOTPRINT_VALUES", 2 * 256 * 500)
+    monkeypatch.setattr(clips, "BLOCK_SAMPLES", 2**18)
+    loop = samples_of(new)
+    audio = LoopedAudio(Path("long.wav"), 192_000, 150 * len(loop), 1, loop)
+    tracemalloc.start()
+    echoes = footprint_curves(Footprint("long", None, (audio,)), recipe)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6 < 4 * audio.frames
+    assert np.bincount(echoes.curves.channel).tolist() == [375, 375]
+    assert np.diff(echoes.origins["seconds"][:375]).max() < 0.3
+    assert "one in every 4" in echoes.notes[0]
