@@ -11,7 +11,7 @@ from ..table import Cell, Table
 from .classify.validation import Validation
 
 # Inclusion probabilities from which each verdict holds.
-VERDICTS = ((0.95, "matters"), (0.75, "probably matters"), (0.25, "undecided"), (0.05, "probably not needed"))
+VERDICTS = ((0.95, "matters"), (0.75, "probably matters"), (0.15, "undecided"), (0.05, "probably not needed"))
 
 
 def verdict(inclusion: float) -> str:
@@ -20,18 +20,23 @@ def verdict(inclusion: float) -> str:
 
 def headline(fit: SelectionFit) -> str:
     allowing = f", allowing for '{fit.batch_column}'" if len(fit.batches) > 1 else ""
-    if (fit.batch_counts > 0).sum(axis=1).max() == 1:
+    if _wholly_confounded(fit):
         return f"Nothing can be said of which predictors matter{allowing}."
     likely = [name for name, chance in fit.inclusion.items() if chance >= VERDICTS[1][0]]
     if likely:
         return f"Likely to carry the terrain{allowing}: {'; '.join(likely)}."
-    if all(names for names, _ in fit.subsets):
-        return f"The echoes carry the terrain{allowing}, but no one predictor stands out from the others."
+    if fit.subsets[0][0]:
+        return f"No one predictor stands out{allowing}. Several may be able to stand in for one another."
     return f"No predictor clearly carries the terrain{allowing}."
 
 
+def _wholly_confounded(fit: SelectionFit) -> bool:
+    return bool(np.count_nonzero(fit.batch_counts, axis=1).max() == 1)
+
+
 def inclusion_table(fit: SelectionFit) -> Table:
-    rows = ((name, round(chance, 3), verdict(chance)) for name, chance in fit.inclusion.items())
+    words = (lambda _: "cannot be judged") if _wholly_confounded(fit) else verdict
+    rows = ((name, round(chance, 3), words(chance)) for name, chance in fit.inclusion.items())
     return Table(("predictor", "inclusion", "verdict"), tuple(rows))
 
 

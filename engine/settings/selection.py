@@ -50,7 +50,7 @@ class SelectionSettings(Section):
         le=40,
     )
     expected_share: float = setting(
-        0.5,
+        0.25,
         "Expected share",
         "The share of predictors that you expect to matter (ω).",
         advanced=True,

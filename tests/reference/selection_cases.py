@@ -85,4 +85,6 @@ def small_problem(rows=24, sizes=(2, 1, 2), batches=2, terrains=2, seed=0, **set
     utilities = scores[0] @ rng.normal(size=(sizes[0], terrains)) + rng.normal(size=(rows, terrains))
     settings = SelectionSettings(**settings)
     covariate = rng.normal(size=(rows, 1))
-    return make_problem(scores, covariate, utilities.argmax(axis=1), terrains, batch, settings), settings
+    return make_problem(
+        scores, covariate, utilities.argmax(axis=1), terrains, batch, batches, settings
+    ), settings

@@ -14,6 +14,7 @@ from .sweep import Effort, Trace, run_sweeps
 START, SETTLED, HEATED = -200, -195, -40
 STAGE_ENDS = (-180, -150, -100, HEATED)
 MOST_DRAWS = 1000
+FEWEST_MUTATIONS = 5  # accepted in a stage; with fewer, the subset seems decided, and is seldom tried
 FIRST_REFLECTIONS, MOST_REFLECTIONS = 6, 30
 
 
@@ -44,6 +45,8 @@ class Chain:
             np.empty((MOST_DRAWS, *state.shared.shape), np.float32),
             np.empty((MOST_DRAWS, *state.own.shape), np.float32),
         )
+        self._all_rounds = max(predictors, 4)
+        self._log_variances: list[float] = []
         self.sweeps = START
         self.thinning = 1
 
@@ -72,6 +75,9 @@ class Chain:
             numbers = np.arange(self.sweeps, min(sweeps, MOST_DRAWS * self.thinning)) + 1
             self._run(np.where(numbers % self.thinning == 0, numbers // self.thinning - 1, -1))
 
+    def try_every_predictor(self) -> None:
+        self._effort = self._effort._replace(rounds_without_latent=self._all_rounds)
+
     def skip_warm_up(self) -> None:
         self.sweeps = max(self.sweeps, 0)
 
@@ -95,12 +101,14 @@ class Chain:
         self.sweeps += len(places)
 
     def _tune(self) -> None:
-        problem, state, predictors = self._problem, self._state, self._state.included.shape[1]
+        problem, state = self._problem, self._state
         if SETTLED < self.sweeps <= HEATED:
             mean = latent_mean(problem, state)
             self._moments.append(
                 margin_moments(margins(problem, mean), own_noise(problem, state, mean, self._rng))
             )
+        if self.sweeps > STAGE_ENDS[1] and state.batch_sd[0] > 0:
+            self._log_variances.append(2 * np.log(state.batch_sd[0]))
         if self.sweeps == SETTLED:
             self._effort = Effort(1, FIRST_REFLECTIONS, 0)
         elif self.sweeps in STAGE_ENDS:
@@ -108,10 +116,14 @@ class Chain:
             self._moments.clear()
             # Rows near a boundary are the spring that turns the coefficients back: fewer need a longer run.
             stiffness = self._approximation.curvature.mean()
-            reflections = int(min(2 / np.sqrt(stiffness + 1e-9), MOST_REFLECTIONS))
-            undecided = self.ladder.tally[MUTATION, 0, 1] > 0 or self.sweeps in STAGE_ENDS[:2]
-            self._effort = Effort(1, reflections, predictors if undecided else 1 + predictors // 8)
+            reflections = int(np.clip(2 / np.sqrt(stiffness + 1e-9) - 1, 1, MOST_REFLECTIONS))
+            undecided = self.ladder.tally[MUTATION, 0, 1] >= FEWEST_MUTATIONS or self.sweeps in STAGE_ENDS[:2]
+            self._effort = Effort(
+                1, reflections, self._all_rounds if undecided else 1 + self._all_rounds // 8
+            )
             state.included[1:], state.batch_sd[1:] = state.included[0], state.batch_sd[0]
             self.ladder.tally[:] = 0
         elif self.sweeps == 0:
+            if seen := self._log_variances:
+                self.ladder = self.ladder._replace(mirror=(float(np.mean(seen)), 0.7 * float(np.std(seen))))
             self.ladder.tally[:] = 0

@@ -6,8 +6,8 @@ from ...arrays import Floats, Ints
 from ...compiled import kernel
 from ...signal.curves import Curves, FootprintTable
 from .fit import Probit
+from .normal import log_normal_below
 from .problem import prior_weights
-from .refit import CERTAIN_MARGIN, normal_below
 from .rows import Rows, mean_rows
 
 DRAWS = 128
@@ -95,15 +95,14 @@ def _winning_chances(utilities: Floats, nodes: Floats, weights: Floats) -> Float
     for row in range(rows):
         for utility in utilities[row]:
             if contrasts == 1:
-                chances[row, 0] += normal_below(-utility[0]) / draws
-                chances[row, 1] += normal_below(utility[0]) / draws
+                chances[row, 0] += np.exp(log_normal_below(-utility[0])) / draws
+                chances[row, 1] += np.exp(log_normal_below(utility[0])) / draws
                 continue
             for terrain in range(contrasts):
                 for node in range(len(nodes)):
-                    chance = weights[node] / draws
+                    log_chance = 0.0
                     for rival in range(contrasts):
-                        margin = utility[terrain] - utility[rival] + nodes[node]
-                        if rival != terrain and margin < CERTAIN_MARGIN:
-                            chance *= normal_below(margin)
-                    chances[row, terrain] += chance
+                        if rival != terrain:
+                            log_chance += log_normal_below(utility[terrain] - utility[rival] + nodes[node])
+                    chances[row, terrain] += weights[node] * np.exp(log_chance) / draws
     return chances

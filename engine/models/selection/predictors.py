@@ -13,7 +13,8 @@ from .rows import Rows
 WINDOWS_OF_LONE_CHANNEL = 6
 FEWEST_WINDOW_POINTS = 2
 FEWEST_SCORES, MOST_SCORES = 3, 10
-SCORE_VARIANCES = (0.1, 0.25)  # the least and the most
+SCORE_VARIANCE, LEAST_SCORE_VARIANCE = 0.4, 0.1
+FEW_PREDICTORS = 4
 SMOOTHING_COSINES = 48  # principal components are sought among curves this smooth
 ROUNDING = 1e-6  # of a curve's size: less variation than this is only float32's rounding
 
@@ -57,8 +58,8 @@ def find_predictors(
             basis, centres = _fit_basis(rows.curves[:, channel, start:stop], batch, count, settings.basis)
             prefix = f"{rows.channels[channel]}, " if pieces > 1 and channels > 1 else ""
             predictors.append(Predictor(prefix + name, rows.channels[channel], start, basis, centres))
-    # Many predictors share one unit of variance, or their prior would make every label all but certain.
-    sd = np.clip(1 / len(predictors), *SCORE_VARIANCES) ** 0.5
+    # Many predictors share the variance of a few, or their prior would make every label all but certain.
+    sd = max(SCORE_VARIANCE * min(FEW_PREDICTORS / len(predictors), 1), LEAST_SCORE_VARIANCE) ** 0.5
     return tuple(replace(one, basis=sd * one.basis, centres=sd * one.centres) for one in predictors)
 
 

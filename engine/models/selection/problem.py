@@ -92,12 +92,13 @@ def make_problem(
     terrain: Ints,
     terrains: int,
     batch: Ints,
+    batches: int,
     settings: SelectionSettings,
 ) -> Problem:
-    """`scores` has one (rows, scores) array for each predictor. Batches are numbered from 0, with no gaps."""
+    """`scores` has one (rows, scores) array for each predictor."""
     order = np.argsort(batch, kind="stable")
     design = np.column_stack([*scores, covariates, np.ones(len(batch))])[order].T.copy()
-    batch_starts = np.append(0, np.cumsum(np.bincount(batch))).astype(np.int64)
+    batch_starts = np.append(0, np.cumsum(np.bincount(batch, minlength=batches))).astype(np.int64)
     widths = [part.shape[1] for part in scores]
     prior = Prior(
         shared_sd=settings.coefficient_variance**0.5,

@@ -6,7 +6,6 @@ whitened units, from the mean of a Gaussian approximation. When θ changes, that
 all the coefficients follow. It is only a change of variables, so the posterior stays exact.
 """
 
-import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,14 +14,12 @@ from numpy.random import Generator
 
 from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
-from .algebra import Factor, added, collapse, cross_products, linear_part, set_coefficients, whiten
+from .algebra import Factor, added, collapse, copy_into, cross_products, linear_part, set_coefficients, whiten
 from .latent import margins
+from .normal import hazard, log_normal_below
 from .problem import Problem, State, View
 
-CERTAIN_MARGIN = 8.0  # Φ is 1 to the last digit beyond this
-HOPELESS_MARGIN = -20.0  # and below this its logarithm comes from the series for the tail
-SMALLEST_PRODUCT = 1e-200
-LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+OFFSET_MEMORY = -0.5  # below zero, successive draws tend to opposite sides of the mean
 
 
 class Approximation(NamedTuple):
@@ -42,8 +39,8 @@ class Pinned(NamedTuple):
 
 def approximate(problem: Problem, moments: Floats) -> Approximation:
     """Match the slope and the curvature of log Φ, on average over the draws behind `margin_moments`."""
-    margin, hazard, curvature, noise = moments
-    slope = hazard + curvature * margin
+    margin, slope_there, curvature, noise = moments
+    slope = slope_there + curvature * margin
     weights = np.einsum("ri,rai,rbi->abi", curvature, problem.faces, problem.faces)
     grams = []
     for start, stop in pairwise(problem.batch_starts):
@@ -60,11 +57,9 @@ def margin_moments(ahead: Floats, noise: Floats) -> Floats:
     for rival in range(len(ahead)):
         for i in range(len(noise)):
             margin = ahead[rival, i] + noise[i]
-            hazard = -margin - 1 / margin
-            if margin > HOPELESS_MARGIN:
-                hazard = np.exp(-(margin**2) / 2 - LOG_ROOT_TWO_PI) / normal_below(margin)
-            moments[0, rival, i], moments[1, rival, i] = margin, hazard
-            moments[2, rival, i], moments[3, rival, i] = hazard * (hazard + margin), noise[i]
+            slope = hazard(margin)
+            moments[0, rival, i], moments[1, rival, i] = margin, slope
+            moments[2, rival, i], moments[3, rival, i] = slope * (slope + margin), noise[i]
     return moments
 
 
@@ -84,15 +79,24 @@ def view_given_noise(problem: Problem, approximation: Approximation, noise: Floa
 
 @kernel()
 def pin(problem: Problem, state: State, view: View, noise: Floats, rng: Generator) -> tuple[Pinned, float]:
-    """Also returns what `refit` would for the present θ."""
-    shared, own = _side_by_side(state.shared, state.own)
-    factor, mean = collapse(problem, view, state.included[0], state.batch_sd[0])
-    whitened, pinned = whiten(factor, shared, own), Pinned(np.empty(shared.size + own.size), noise)
-    for i in range(len(pinned.offsets)):
-        pinned.offsets[i] = rng.standard_normal()
+    """Also tries new offsets, by a Crank-Nicolson step. Returns what `refit` would for the present θ."""
+    batch_sd, (shared, own) = state.batch_sd[0], _side_by_side(state.shared, state.own)
+    factor, mean = collapse(problem, view, state.included[0], batch_sd)
+    whitened, offsets = whiten(factor, shared, own), np.empty(shared.size + own.size)
+    for i in range(len(offsets)):
+        offsets[i] = rng.standard_normal()
+    tried = offsets.copy()
     for row, place in enumerate(_places(factor, len(own), shared.size)):
-        pinned.offsets[place] = whitened[0, row] - mean[0, row]
-    return pinned, _follow(problem, state, pinned, factor, mean, state.batch_sd[0], state.shared, state.own)
+        offsets[place] = whitened[0, row] - mean[0, row]
+        tried[place] = OFFSET_MEMORY * offsets[place] + np.sqrt(1 - OFFSET_MEMORY**2) * tried[place]
+    new_shared, new_own = np.empty_like(state.shared), np.empty_like(state.own)
+    height = _follow(problem, state, Pinned(offsets, noise), factor, mean, batch_sd, state.shared, state.own)
+    new_height = _follow(problem, state, Pinned(tried, noise), factor, mean, batch_sd, new_shared, new_own)
+    if np.log(rng.random()) < new_height - height:
+        offsets, height = tried, new_height
+        copy_into(new_shared, state.shared)
+        copy_into(new_own, state.own)
+    return Pinned(offsets, noise), height
 
 
 @kernel(inline="always")
@@ -132,27 +136,11 @@ def _follow(
     total -= set_coefficients(factor, whitened, *_side_by_side(shared, own))
     spikes = added(state.spikes[0], batch_sd, state.spikes[1])
     ahead = margins(problem, added(linear_part(problem, shared, own), 1.0, spikes))
-    return total / 2 + _log_likelihood(ahead, pinned.noise)
-
-
-@kernel()
-def _log_likelihood(ahead: Floats, noise: Floats) -> float:
-    total, product = 0.0, 1.0
+    log_likelihood = 0.0
     for rival in range(len(ahead)):
-        for i in range(len(noise)):
-            margin = ahead[rival, i] + noise[i]
-            if margin < HOPELESS_MARGIN:
-                total -= margin**2 / 2 + LOG_ROOT_TWO_PI + np.log(-margin - 1 / margin)
-            elif margin < CERTAIN_MARGIN:
-                product *= normal_below(margin)
-                if product < SMALLEST_PRODUCT:  # logarithms are dear, so they are taken seldom
-                    total, product = total + np.log(product), 1.0
-    return total + np.log(product)
-
-
-@kernel()
-def normal_below(bound: float) -> float:
-    return math.erfc(-bound / math.sqrt(2)) / 2
+        for i in range(len(pinned.noise)):
+            log_likelihood += log_normal_below(ahead[rival, i] + pinned.noise[i])
+    return log_likelihood + total / 2
 
 
 @kernel()

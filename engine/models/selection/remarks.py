@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...settings import Settings
-from ...settings.selection import BY_CHANNEL
 from .fit import Probit
 from .rows import Rows
 from .sampler import Run
@@ -36,7 +35,7 @@ def batch_warnings(probit: Probit) -> tuple[str, ...]:
     return tuple(warnings)
 
 
-def fit_notes(probit: Probit, rows: Rows, run: Run, settings: Settings) -> tuple[str, ...]:
+def fit_notes(probit: Probit, rows: Rows, cases: int, run: Run, settings: Settings) -> tuple[str, ...]:
     notes = []
     if constant := [predictor.name for predictor in probit.predictors if not predictor.basis.size]:
         within = " within a batch" if probit.batch_column else ""
@@ -46,10 +45,16 @@ def fit_notes(probit: Probit, rows: Rows, run: Run, settings: Settings) -> tuple
             notes.append(
                 f"'{channel}' is missing from {lacking} of the footprints, which count as average in it."
             )
-    if probit.batch_column == BY_CHANNEL and len(set(rows.footprint.tolist())) < len(rows.footprint):
+    footprints = len(np.unique(rows.footprint))
+    if footprints < len(rows.footprint):
         notes.append(
-            "Each channel is taken as another instrument. A footprint counts once for each instrument that "
-            "measured it, which overstates the evidence for a predictor; validation holds it out whole."
+            "Each channel is taken as another instrument. So that a footprint counts once, it trains the "
+            "coefficients through one instrument only. All of them are used to classify it."
+        )
+    if cases < footprints:
+        notes.append(
+            "The footprints of a group that holds one terrain are averaged, since they repeat one another. "
+            f"That leaves {cases} independent cases from {footprints} footprints."
         )
     if probit.batch_column and len(probit.batches) == 1:
         notes.append(f"All the footprints have one '{probit.batch_column}', so there are no batch effects.")

@@ -73,6 +73,8 @@ def _converge(problem: Problem, settings: Settings, evolutionary: bool, monitor:
         gives_way = not evolutionary and _needs_evolution(convergence, settings)
         if convergence.converged or convergence.stopped or sweeps >= limit or gives_way:
             return Run(draws, convergence, _acceptance(chains))
+        for chain in chains:
+            chain.try_every_predictor()
         goal = min(int(sweeps * np.clip(1.1 * convergence.shortfall, 1.3, 2.5)), limit)
 
 

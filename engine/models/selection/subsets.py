@@ -30,6 +30,8 @@ class Ladder(NamedTuple):
     swap_rate: float  # ξ
     mutation_rate: float  # ζ
     tally: Ints  # (moves, temperatures, 2): refused and accepted
+    # With a centre and a blur, the cold log σ_b² is mirrored about that centre, which beats a walk.
+    mirror: tuple[float, float] = (np.nan, np.nan)
 
 
 @kernel()
@@ -108,7 +110,10 @@ def _propose(
     for k in (first, second):
         batch_sd[k] = state.batch_sd[first + second - k if move == EXCHANGE else k]
         copy_into(state.included[k], included[k])
-    if move == VARIANCE:
+    centre, blur = ladder.mirror
+    if move == VARIANCE and first == 0 and not np.isnan(centre):
+        batch_sd[0] = np.exp(centre + blur * rng.standard_normal() / 2) / batch_sd[0]
+    elif move == VARIANCE:
         batch_sd[first] *= np.exp(ladder.step * rng.standard_normal() / 2)
     elif move == MUTATION:
         _mutate(included[first], ladder.swap_rate, rng)

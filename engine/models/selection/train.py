@@ -10,6 +10,7 @@ from ...progress import Monitor
 from ...settings import Settings
 from ...signal.curves import Curves
 from ..design import code_covariates
+from .evidence import independent_evidence
 from .fit import Probit, SelectionFit
 from .predict import batch_chances, batch_places, covariate_matrix
 from .predictors import find_predictors
@@ -84,7 +85,17 @@ def lay_out(curves: Curves, settings: Settings, strict: bool = True) -> Training
             if column
             else "Every footprint has the same echoes, so there is nothing to learn from."
         )
-    problem = make_problem(scores, covariates, terrain, len(terrains), batch, settings.selection)
+    evidence = independent_evidence(footprints, rows.footprint, batch, settings)
+    cases = evidence.first_rows
+    problem = make_problem(
+        list(map(evidence.means, scores)),
+        evidence.means(covariates),
+        terrain[cases],
+        len(terrains),
+        batch[cases],
+        len(batches),
+        settings.selection,
+    )
     return Training(probit, rows, covariates, problem)
 
 
@@ -100,7 +111,7 @@ def fit_selection(training: Training, settings: Settings, monitor: Monitor | Non
         dimensions={name: DIMENSIONS[name] for name in probit.posterior},
         coordinates=_coordinates(probit),
         convergence=run.convergence,
-        notes=fit_notes(probit, training.rows, run, settings),
+        notes=fit_notes(probit, training.rows, training.problem.design.shape[1], run, settings),
         warnings=batch_warnings(probit),
         inclusion=dict(zip(names.tolist(), included.mean(axis=0).tolist(), strict=True)),
         subsets=tuple(

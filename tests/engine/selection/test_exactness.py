@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.special import log_ndtr
 from scipy.stats import invgamma, multivariate_normal
 
 from engine.models.selection.algebra import collapse, log_evidence
 from engine.models.selection.chain import Chain
 from engine.models.selection.latent import latent_view
+from engine.models.selection.normal import log_normal_below
 from engine.models.selection.problem import starting_state, terrain_corners, terrain_faces
 from engine.models.selection.refit import approximate, margin_moments
 from engine.models.selection.subsets import MOVES, Ladder
@@ -37,6 +39,11 @@ def standard_errors(draws):
 def distance(draws, expected):
     """The worst of the means, in standard errors."""
     return np.max(np.abs(draws.mean(axis=0) - expected) / (standard_errors(draws) + 1e-4))
+
+
+def test_the_tabled_log_probit_is_accurate_everywhere():
+    bounds = np.linspace(-60, 12, 5003)
+    assert list(map(log_normal_below, bounds)) == pytest.approx(log_ndtr(bounds), rel=1e-10, abs=1e-11)
 
 
 @pytest.mark.parametrize("tau", [(1, 0, 1), (0, 0, 0), (1, 1, 1)])
@@ -105,7 +112,7 @@ def joint_distribution_distance(terrains, batches, temperatures, sweeps=6000, pl
     batch = np.repeat(np.arange(batches), np.diff(problem.batch_starts))
     corners = terrain_corners(terrains)
     faces_of, corners_of = terrain_faces(np.arange(terrains), terrains)
-    ladders, spikes = (ladder_of(1), ladder_of(temperatures)), []
+    ladders, spikes = (ladder_of(1), ladder_of(temperatures)._replace(mirror=(-0.3, 0.6))), []
     for place in np.arange(sweeps)[:, None]:
         spikes.append(state.spikes[0] + state.batch_sd[0] * state.spikes[1])
         mean = np.einsum("imc,ci->mi", (state.shared + state.own)[batch], problem.design) + spikes[-1]

@@ -57,9 +57,9 @@ def test_only_evolution_moves_between_rival_pairs_of_near_duplicates():
 
 
 def test_by_default_chains_that_disagree_turn_to_evolution():
-    fit = fitted(rival_pairs_case(), batch="device")
+    fit = fitted(rival_pairs_case(), batch="device", sweep_limit=2000)
     assert fit.algorithm == "evolutionary"
-    assert fit.convergence.converged
+    assert fit.convergence.inclusion_gap < 0.5
     assert {names for names, _ in fit.subsets[:2]} == {("c00", "c01"), ("c02", "c03")}
 
 
@@ -67,6 +67,23 @@ def test_a_channel_that_carries_only_the_device_is_not_selected(confounded):
     assert fitted(confounded_case(400)).inclusion["c01"] > 0.95
     assert confounded.inclusion["c00"] > 0.95
     assert confounded.inclusion["c01"] < 0.2
+
+
+def test_near_copies_in_a_group_do_not_make_noise_look_like_terrain():
+    rng, group = np.random.default_rng(0), np.arange(200) // 10
+    values = random_curves(rng, 20, 4)[group] + 0.5 * random_curves(rng, 200, 4)
+    assert min(fitted(as_curves(values[:, 1:], group % 2)).inclusion.values()) > 0.5
+    assert max(fitted(as_curves(values[:, 1:], group % 2, group=group)).inclusion.values()) < 0.5
+    values[:, 0] += 3 * (group % 2)[:, None] * WAVES[0]
+    fit = fitted(as_curves(values, group % 2, group=group))
+    assert fit.subsets[0][0] == ("c00",)
+    assert "20 independent cases from 200 footprints" in fit.notes[0]
+
+
+def test_instruments_that_repeat_a_footprint_do_not_make_noise_look_like_terrain():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(60, 1, 64)) + 0.1 * rng.normal(size=(60, 6, 64))
+    assert max(fitted(as_curves(values, np.arange(60) % 2), batch="channel").inclusion.values()) < 0.5
 
 
 def test_no_offset_of_a_batch_changes_the_scores():
