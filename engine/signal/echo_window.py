@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from .filtering import Filtered, Sample, smoothed
 from .pings import SMOOTHED_OVER_NOISE, find_pings
 from .recipe import Trigger
@@ -91,11 +91,19 @@ def after_pulse(profiles: Profiles, width: float) -> Profiles:
     return Profiles(profiles.seconds[end:], levels, profiles.noise)
 
 
+def _without_clicks(loud: Bools) -> Bools:
+    """A click is loud at a time when no other footprint is."""
+    reach = 4 + int(np.median(loud.sum(axis=1))) // 4
+    witnesses = (smoothed(loud.astype(np.float32), 2 * reach) > 0).sum(axis=0)
+    return loud & (witnesses > 1)
+
+
 def echo_window(profiles: Profiles) -> tuple[float, float] | None:
     """Wide enough for the echoes of all footprints but the extreme few. None if few have any."""
     levels, seconds = profiles.levels, profiles.seconds
     floors = np.maximum(1.2 * SMOOTHED_OVER_NOISE * profiles.noise, ECHO_FLOOR * levels.max(axis=1))
     loud = levels > floors[:, None]
+    loud = _without_clicks(loud) if len(loud) >= 8 else loud
     loud = loud[loud.any(axis=1)]
     if 3 * len(loud) < len(levels):
         return None

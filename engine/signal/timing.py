@@ -58,7 +58,7 @@ def _on_pulse(sample: Sample, trigger: Trigger, first: FirstSound, insist: bool)
     if insist or first.steady or echoes.energy > pings.energy / 3 or echoes.loud_seconds > 4 * first.width:
         return Timing(trigger, window)
     # A first sound that varies in level, with little after it, may be a target's echo: so it is kept.
-    return None if np.isinf(interval) else Timing(trigger, (-first.width, window[1]))
+    return Timing(trigger, (-first.width, window[1]))
 
 
 def _on_start(sample: Sample, trigger: Trigger) -> Timing | None:
