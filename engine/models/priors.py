@@ -64,8 +64,8 @@ def choose_priors(
 ) -> Priors:
     model = settings.model
     published = model.preset == "published"
-    # Shrinking the coefficients that carry the jump between a curve's two ends would make both ends ring.
-    unshrunk = np.zeros(basis.size, bool) if published else basis.wraps
+    # These carry the outline and the two ends, and shrinking them would make the ends ring.
+    unshrunk = basis.rotated
     scores = estimates.effects**2 / estimates.effect_doubt
     rate, ratio, chance = _empirical_bayes(scores, basis.level, ~unshrunk, model.inclusion)
     log_odds = np.log(rate / (1 - rate))[:, basis.level]
@@ -74,7 +74,7 @@ def choose_priors(
     slab_variance[:, unshrunk] = (UNSHRUNK_SLAB * (1 + scores) * estimates.effect_doubt)[:, unshrunk]
 
     if not published:
-        variances = _towards_common(layout, estimates.variances, model.prior_strength)
+        variances = _towards_common(layout, estimates, model.prior_strength)
         return Priors(log_odds, slab_variance, variances, None)
     variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)
     size = np.sqrt(estimates.effects**2 + estimates.effect_doubt) * unit
@@ -120,11 +120,20 @@ def _empirical_bayes(
     return rate, ratio, chance * used
 
 
-def _towards_common(layout: Layout, variances: Floats, strength: float) -> VariancePrior:
-    """Log-normal about the terrains' geometric mean, and wider where the terrains plainly differ."""
-    centre, spread = np.empty((2, *variances.shape))
+def _towards_common(layout: Layout, estimates: Estimates, strength: float) -> VariancePrior:
+    """Log-normal about the terrains' geometric mean.
+
+    Where terrains differ by far more than chance, each keeps most of its own estimate: a silent terrain
+    says little about a loud one.
+    """
+    centre, spread = np.empty((2, *estimates.variances.shape))
     for slots in map(np.unique, layout.slots.values()):
-        logs = np.log(variances[slots[layout.freedom[slots] > 0]])
-        centre[slots], spread[slots] = logs.mean(axis=0), (1 + logs.var(axis=0)) / strength
+        known = slots[layout.freedom[slots] > 0]
+        logs, doubt = np.log(estimates.variances[known]), estimates.log_variance_doubt[known]
+        difference = np.maximum(logs.var(axis=0) - doubt.mean(axis=0), 0)
+        own = difference / (difference + doubt + strength)
+        centre[slots] = logs.mean(axis=0)
+        centre[known] += own * (logs - logs.mean(axis=0))
+        spread[known] = (1 + own * doubt) / strength
     spread[layout.freedom == 0] = BORROWED_SPREAD**2
     return VariancePrior(centre, np.zeros_like(centre), 1 / spread)

@@ -38,15 +38,12 @@ class Problem:
 
     def posterior(self, draws: dict[str, Floats]) -> dict[str, Floats]:
         """From a sampler's (chain, draw, block, row, lane) arrays to the data's units."""
-        effects, unit = self.layout.effects, self.unit.astype(np.float32)
-
-        def rows(first: int, stop: int) -> Floats:
-            return from_blocks(draws["parameters"][:, :, :, first:stop], self.basis.size)
-
-        posterior = {"effects": rows(0, effects) * unit}
+        posterior = {
+            "effects": self._rows(draws["parameters"], 0, self.layout.effects, np.positive, self.unit)
+        }
         for name, slots in self.layout.slots.items():
-            variances = np.exp(rows(effects + slots[0], effects + slots[-1] + 1))
-            variances *= unit**2
+            first, last = self.layout.effects + slots[[0, -1]]
+            variances = self._rows(draws["parameters"], first, last + 1, np.exp, self.unit**2)
             posterior[f"{name}_variance"] = variances if self._by_terrain(name) else variances[:, :, 0]
         if "levels" in draws:
             shared = draws["levels"][:, :, 0, :, : self.basis.levels + 1].astype(float)
@@ -78,6 +75,13 @@ class Problem:
             convergence,
             self.layout.notes,
         )
+
+    def _rows(self, blocks: Floats, first: int, stop: int, convert: np.ufunc, unit: Floats) -> Floats:
+        rows = np.empty((*blocks.shape[:2], stop - first, self.basis.size), np.float32)
+        for chain, draws in zip(rows, blocks, strict=True):
+            convert(from_blocks(draws[:, :, first:stop], self.basis.size), out=chain)
+            chain *= unit.astype(np.float32)
+        return rows
 
     def _by_terrain(self, component: str) -> bool:
         return self.settings.model.preset == "default" and component != "group"

@@ -51,13 +51,13 @@ class Chain(NamedTuple):
 
 class RobustSampler:
     warm_up = 600
+    thinning = 8
     sweeps_at_once = SWEEPS_AT_ONCE
 
     def __init__(self, layout: Layout, values: Floats, estimates: Estimates, priors: Priors) -> None:
         self._layout, self._estimates, self._priors = layout, estimates, priors
         self._medians = cell_medians(layout, values)[0]
         self.tied = priors.levels is not None
-        self.thinning = 4 * 2 ** min(len(layout.slots) - 1, 2)  # more layers mix more slowly
         levels, self._shared = arrange_levels(priors.levels)
         pings = to_blocks(values)
         for cell in np.split(pings, layout.starts[1:-1], axis=1):

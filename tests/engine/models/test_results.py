@@ -158,7 +158,7 @@ def test_terms_that_the_data_cannot_identify_drop_out(pings, columns, components
 
 @pytest.mark.parametrize("family", ["gaussian", "robust"])
 def test_terrains_of_very_different_spread_keep_their_own_variances(family):
-    curves = survey("a" * 30 + "b" * 30, (4, 4), spreads=(1, 1, 1))
+    curves = survey("a" * 30 + "b" * 30, (4, 4), 96, spreads=(1, 1, 1))
     curves.values[curves.footprint >= 30] *= 0.03
     for name, (loud, quiet) in sample(curves, settings_for(family)).variance_curves().items():
         assert np.median(quiet / loud) == pytest.approx(0.03**2, rel=0.35), name

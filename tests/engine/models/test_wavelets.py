@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import pywt
 
 from engine.models.mixed import estimate
-from engine.models.wavelets import choose_basis
+from engine.models.wavelets import _rotation, choose_basis
 from tests.engine.models.made_up import settings_for, survey
 
 
 def all_functions(basis):
-    return np.vstack([basis.functions(level) for level in range(basis.levels + 1)])
+    return basis.functions(np.arange(basis.size))
 
 
 @pytest.mark.filterwarnings("error")
@@ -49,6 +50,38 @@ def test_variance_curves_equal_the_sum_of_squared_functions():
     )
 
 
-def test_the_coefficients_that_wrap_are_those_that_touch_both_ends():
-    basis = choose_basis(256, settings_for())
-    np.testing.assert_array_equal(basis.wraps, np.all(all_functions(basis)[:, [0, -1]] != 0, axis=1))
+def test_the_published_basis_is_the_periodized_one_and_the_default_changes_only_what_wraps():
+    plain, apart = (choose_basis(256, settings_for(preset=preset)) for preset in ("published", "default"))
+    curves, functions = survey("a", 2, 256), all_functions(plain)
+    with pytest.warns(UserWarning, match="too high"):
+        expected = np.hstack(pywt.wavedec(curves.values, "db4", "periodization", 7))
+    np.testing.assert_array_equal(plain.transform(curves), expected)
+    np.testing.assert_array_equal(apart.rotated, np.all(functions[:, [0, -1]] != 0, axis=1))
+    np.testing.assert_array_equal(all_functions(apart)[~apart.rotated], functions[~apart.rotated])
+
+
+def test_a_loud_start_does_not_leak_into_the_variance_of_a_silent_end():
+    curves = survey("a" * 40, 3, 256)
+    loudness = np.random.default_rng(0).normal(0, 100, (40, 1))
+    curves.values[:] += loudness[curves.footprint] * np.exp(-curves.x / 0.05)
+    spread = np.sqrt(estimate(curves, settings_for()).variance_curves()["footprint"][0])
+    assert spread[0] > 30 and spread[-60:].max() < 2  # the truth is 100 and 1
+
+
+@pytest.mark.parametrize("wavelet", ["db2", "db4", "db10", "db20", "sym8", "coif3"])
+@pytest.mark.parametrize("points", [93, 700, 1024])
+def test_the_rotation_survives_another_machines_rounding(wavelet, points, monkeypatch):
+    """A model file names its basis, so every machine must build the same one."""
+    basis, eigh, rng = (
+        choose_basis(points, settings_for(wavelet=wavelet)),
+        np.linalg.eigh,
+        np.random.default_rng(0),
+    )
+
+    def rounded_eigh(matrix):
+        values, vectors = eigh(matrix * (1 + 1e-14 * rng.normal(size=matrix.shape)))
+        return values, vectors * rng.choice([-1, 1], len(values))
+
+    expected = _rotation(basis)[1]
+    monkeypatch.setattr(np.linalg, "eigh", rounded_eigh)
+    np.testing.assert_allclose(_rotation.__wrapped__(basis)[1], expected, atol=1e-7)
