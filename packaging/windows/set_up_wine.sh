@@ -20,7 +20,7 @@ wine winecfg -v win10
 # With no debugger named, a crash ends the program instead of waiting in a dialog.
 wine reg add 'HKLM\Software\Microsoft\Windows NT\CurrentVersion\AeDebug' /v Debugger /d "" /f
 
-# Qt needs two system libraries that wine 8 lacks in part. These stand-ins stay in the prefix and never ship.
+# Qt and Rust need system libraries that wine 8 lacks. These stand-ins stay in the prefix and never ship.
 stand_in() {
     local name=$1
     shift
@@ -34,7 +34,8 @@ printf '%s\n' .text '.globl fail' 'fail: xor %eax, %eax' ret | as -o fail.elf
 objcopy -O pe-x86-64 fail.elf fail.obj
 printf '%s = fail\n' OpenColorProfileW CloseColorProfile GetColorProfileFromHandle WcsCreateIccProfile |
     stand_in mscms fail.obj
-cp --remove-destination icuuc.dll mscms.dll icu/Library/bin/icu{uc,dt}78.dll python/ucrtbase.dll \
+echo 'ProcessPrng = advapi32.SystemFunction036' | stand_in bcryptprimitives
+cp --remove-destination {icuuc,mscms,bcryptprimitives}.dll icu/Library/bin/icu{uc,dt}78.dll python/ucrtbase.dll \
     prefix/drive_c/windows/system32/
 wineserver --wait
 touch prefix/ready
