@@ -8,6 +8,7 @@ from ..errors import AmbiguousInput, InputError
 from .survey import Skipped
 
 NAMES_SHOWN = 3
+LONGEST_QUOTE = 200
 
 
 class NotEchoes(InputError):
@@ -46,7 +47,11 @@ class Account:
 def some(names: Iterable[str], shown: int = NAMES_SHOWN) -> str:
     names = list(names)
     more = len(names) - shown
-    return ", ".join(names[:shown]) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(map(_shortened, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
 
 
 def with_file(file: str, error: InputError) -> InputError:
@@ -71,7 +76,13 @@ def decoding(kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (FileNotFoundError, PermissionError) as error:
+    except FileNotFoundError as error:
+        raise InputError("no such file or folder.") from error
+    except (PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(f"cannot be opened ({error.strerror}).") from error
-    except Exception as error:
-        raise InputError(f"damaged, or not {kind} ({str(error).rstrip('.') or 'unreadable'}).") from error
+    except BaseException as error:
+        # A panic in the workbook library is no Exception, and has no class that could be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        cause = _shortened(str(error).rstrip(".")) or "unreadable"
+        raise InputError(f"damaged, or not {kind} ({cause}).") from error

@@ -109,9 +109,11 @@ def _encoded_format(path: Path) -> tuple[int, int, int]:
 
     try:
         with decoding("a recording"), soundfile.SoundFile(path) as sound:
+            if sound.frames and sound.seekable():  # the stated length may be wrong, or unknown
+                sound.seek(sound.frames - 1)
             return sound.samplerate, sound.frames, sound.channels
     except InputError as error:
-        raise InputError("damaged, or not a WAV or FLAC recording.") from error
+        raise InputError("damaged, cut short, or not a WAV or FLAC recording.") from error
 
 
 def _true_rate(header_rate: int, guano: dict[str, str], settings: ReadingSettings, account: Account) -> float:

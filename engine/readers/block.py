@@ -63,10 +63,8 @@ def read_traces(
         first += 1
     echoes.values, titles = traces[first:], titles[first:]
     are_pings = len(titles) > MOST_CHANNELS or not first or any(map(PING_TITLE.match, titles))
-    are_named = all(map(CHANNEL_TITLE.match, titles))
-    if settings.layout == "channels" or (
-        not settings.layout and (are_named or (len(titles) > 1 and not are_pings))
-    ):
+    seem_channels = all(map(CHANNEL_TITLE.match, titles)) or (len(titles) > 1 and not are_pings)
+    if settings.layout == "channels" or (seem_channels and not settings.layout):
         if len(set(titles) - {""}) < len(titles):
             titles = [f"track {number + 1}" for number in range(len(titles))]
         echoes.columns["channel"] = titles
@@ -91,13 +89,11 @@ def _is_axis_column(traces: NDArray[Any], title: str) -> bool:
 
 def rate_of(axis: Floats, unit: float | None, settings: ReadingSettings) -> float | None:
     """The sample rate, if the axis is time. With no unit, only tiny steps are sure to be seconds."""
-    with np.errstate(all="ignore"):
-        step = np.nanmax(axis, initial=-np.inf) / (len(axis) - 1) - np.nanmin(axis, initial=np.inf) / (
-            len(axis) - 1
-        )
+    known = axis[np.isfinite(axis)].tolist() or [0.0]
+    step = (max(known) - min(known)) / (len(axis) - 1)
     if unit is None and (settings.sample_rate or not 0 < step <= LONGEST_STEP_SECONDS):
         return None
-    if not (np.isfinite(axis).all() and axis[-1] > axis[0] and is_even(axis, ROUNDING * (len(axis) - 1))):
+    if not (len(known) == len(axis) and axis[-1] > axis[0] and is_even(axis, ROUNDING * (len(axis) - 1))):
         raise InputError("its times are not evenly spaced: they start again, or samples are missing.")
     return float(f"{1 / (step * (unit or 1.0)):.6g}")
 
@@ -111,10 +107,9 @@ def guess_layout(values: NDArray[Any], rows: int, preview: Preview) -> str:
         return "rows"
     # An evenly rising first column is an axis, unless it merely numbers the rows.
     first = values[:, 0].real
-    if starts_with_axis(values.T) and (first != np.round(first)).any():
-        return "columns"
-    if columns >= CLEARLY_WIDE * rows:
-        return "rows"
+    has_axis = starts_with_axis(values.T) and bool((first != np.round(first)).any())
+    if has_axis != (columns >= CLEARLY_WIDE * rows):
+        return "columns" if has_axis else "rows"
     text = f"it has {rows:,} rows and {columns:,} columns. Do the echoes lie along the rows or the columns?"
     raise AmbiguousInput(Question(text, "layout", ("rows", "columns"), preview))
 

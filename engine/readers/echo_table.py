@@ -35,7 +35,8 @@ def read_echo_table(
     span = _choose_span(grid, start, first, headings, settings)
     is_open_ended = not titles[span.stop - 1] and span.stop == len(titles)
     spelling = grid.spelling(settings.decimal, first)
-    samples, described = [], []
+    samples: list[Floats] = []
+    described: list[Row] = []
     for row in islice(grid.rows(), first, None):
         if len(samples) % 64 == 0:
             monitor.report(Progress("Reading the table", min(row.line, grid.height), grid.height))

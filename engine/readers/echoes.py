@@ -97,7 +97,7 @@ def _ascending(values: Floats, x: Floats | None) -> tuple[Floats, Floats | None]
 
 
 def _usable(echoes: Echoes, values: Floats, footprints: list[str] | None, account: Account) -> list[bool]:
-    usable = (~np.isnan(values).all(axis=1)).tolist()
+    usable: list[bool] = np.isfinite(values).any(axis=1).ravel().tolist()
     for echo, has_samples in enumerate(usable):
         if not has_samples:
             account.skip(echoes.place(echo), "every sample is missing.")

@@ -1,6 +1,7 @@
 """Every file under a folder, either read or listed with its reason."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,14 +70,20 @@ def _walk(
     except OSError as error:
         account.skip("/".join(place) or str(folder), f"the folder cannot be opened ({error.strerror}).")
         return
+    spellings = Counter(tidy(entry.name) for entry in entries)
     for entry in entries:
-        inner = (*place, tidy(entry.name))
+        name = tidy(entry.name)
+        # Two names that differ only in their spaces are still two files.
+        inner = (
+            *place,
+            name if name and spellings[name] == 1 else entry.name.encode(errors="replace").decode(),
+        )
         item, path = "/".join(inner), folder / entry.name
         if entry.name.startswith(SYSTEM_PREFIXES) or entry.name.lower() in SYSTEM_NAMES:
             account.skip(item, "hidden, or the system's own.", failed=False)
-        elif path.is_file() if entry.is_symlink() else entry.is_file():
+        elif os.path.isfile(entry):  # noqa: PTH113 (pathlib raises where access is denied)
             yield path, inner
-        elif not path.is_dir():
+        elif not os.path.isdir(entry):  # noqa: PTH112
             account.skip(item, "a broken link, or not an ordinary file.")
         elif (target := os.path.realpath(path)) in seen:
             account.skip(item, "a link to a folder that was read already.", failed=False)

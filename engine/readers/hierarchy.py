@@ -7,7 +7,7 @@ from ..errors import AmbiguousInput, Question
 from ..settings.reading import ReadingSettings
 from .account import Account
 from .echoes import PREVIEW_ROWS, Piece, Preview
-from .names import one_spelling, standard_names, stem_of
+from .names import one_spelling, standard_names, stem_of, tidy
 from .survey import Audio
 
 PING_NAME = re.compile(r"(^|[^a-z])(ping|pulse|shot)[^a-z]*\d[^a-z]*$", re.IGNORECASE)
@@ -27,7 +27,7 @@ def place_in_folders(
         level = _label_level(pieces, terrains)
         if terrains is None and not any("label" in piece.cells for piece in pieces):
             _check_outer_folders(pieces, account)
-        holds_pings = _folders_hold_pings(pieces, level, terrains, account)
+        holds_pings = _folders_hold_pings(pieces, level, account)
         for piece in pieces:
             _place_by_convention(piece, level, holds_pings, account)
     in_folders = [piece for piece in pieces if "label" in piece.cells and len(piece.place) > 1]
@@ -52,13 +52,13 @@ def _place_by_levels(piece: Piece, levels: list[str]) -> None:
     _name_footprint(piece, levels.index("footprint") + 1 if "footprint" in folders else None)
     for level, folder in folders.items():
         if level != "ignore":
-            piece.cells.setdefault(level, folder)
+            piece.cells.setdefault(level, tidy(folder))
 
 
 def _place_by_convention(piece: Piece, level: int | None, holds_pings: bool, account: Account) -> None:
     depth = len(piece.place) - 1
     if level is not None and depth > level:
-        folder = piece.place[level]
+        folder = tidy(piece.place[level])
         if piece.cells.setdefault("label", folder).casefold() != folder.casefold():
             account.note("the label in the sheet or the file was used, not the folder's name.", piece.file)
         if depth > level + 2 and "footprint" not in piece.cells:
@@ -117,9 +117,7 @@ def _listing(pieces: list[Piece]) -> Preview:
     return (("File",), *((piece.file,) for piece in pieces[:: len(pieces) // PREVIEW_ROWS + 1]))
 
 
-def _folders_hold_pings(
-    pieces: list[Piece], level: int | None, terrains: tuple[str, ...] | None, account: Account
-) -> bool:
+def _folders_hold_pings(pieces: list[Piece], level: int | None, account: Account) -> bool:
     """Whether folders that are not terrains are footprints, rather than days or memory cards."""
     folders = defaultdict(list)
     for piece in pieces:

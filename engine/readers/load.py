@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..progress import Monitor
 from ..settings import Settings
 from ..settings.reading import ReadingSettings
-from .account import Account, naming, some
+from .account import Account, decoding, naming, some
 from .doubts import check_for_waveforms, check_labels, separate_echoes
 from .echoes import Piece
 from .folder import read_folder
@@ -35,6 +35,8 @@ def read_survey(
     Raises AmbiguousInput with a question when only the user can tell how a file is laid out.
     """
     path, reading, account = Path(path), settings.reading, Account()
+    with naming(str(path)), decoding("a file or folder"):
+        path.stat()
     pieces = _read_described(path, Path(sheet) if sheet else None, reading, account, monitor or Monitor())
     with naming(str(path)):
         for piece in pieces:
@@ -79,7 +81,7 @@ def _read_pieces(
             piece.place = (name,)
         return pieces
     if not path.is_dir():
-        raise InputError(f"{path}: no such file or folder.")
+        raise InputError(f"{path}: not an ordinary file or folder.")
     if pieces := read_folder(path, sheet, settings, account, monitor):
         return pieces
     reasons = sorted(account.skipped, key=lambda entry: not entry.failed)

@@ -68,7 +68,7 @@ def one_spelling(cells: Iterable[str], account: Account) -> dict[str, str]:
     alike = defaultdict(list)
     for cell in counts:
         alike[cell.casefold()].append(cell)
-    spelling = {}
+    spelling: dict[str, str] = {}
     for cells_alike in alike.values():
         usual = max(cells_alike, key=lambda cell: (counts[cell], cell))
         spelling |= dict.fromkeys(cells_alike, usual)

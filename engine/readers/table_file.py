@@ -1,7 +1,7 @@
 """Echoes from a CSV file, a text file or a workbook: which kind of table it is, and where its body starts."""
 
 import re
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -65,37 +65,34 @@ def _names_rows(grid: Grid, header: int) -> bool:
 def _columns_of_numbers(grid: Grid) -> list[int]:
     """Judged low in the head, below any titles and settings."""
     rows = grid.head[len(grid.head) // 2 :]
-    widths = sorted(len(row.cells) for row in rows)
-    width = widths[len(widths) * 3 // 4]
-    filled = {
-        place for row in rows[:: len(rows) // 3 + 1] for place, cell in enumerate(row.cells) if cell != ""
-    }
+    width = sorted(len(row.cells) for row in rows)[len(rows) * 3 // 4]
     places = [place for place, numeric in enumerate(numeric_columns(rows, width)) if numeric]
+    last = rows[-20:]
+
+    def is_filled(place: int) -> bool:
+        return 2 * sum(row.cell(place) != "" for row in last) >= len(last)
+
     if len(places) >= 2 * FEWEST_SAMPLES:
-        return places[places.index(min(filled & set(places), default=places[0])) :]
-    return [n for n in places if 2 * sum(is_number(row.cell(n)) for row in rows[-20:]) >= len(rows[-20:])]
+        return list(dropwhile(lambda place: not is_filled(place), places))
+    return list(filter(is_filled, places))
 
 
 def _body_start(grid: Grid, places: list[int]) -> int | None:
-    if not places:
-        return None
-    inspected = places if len(places) < FEWEST_SAMPLES else places[1:FEWEST_SAMPLES]
+    """The first row of samples. In a wide table, the first column may be a name for the row."""
+    is_wide = len(places) >= FEWEST_SAMPLES
+    inspected = places[1:FEWEST_SAMPLES] if is_wide else places
 
     def is_body(row: Row) -> bool:
         cells = [row.cell(place) for place in inspected]
-        return is_number(cells[0]) and len(row.cells) > inspected[-1] and all(map(_is_sample, cells))
+        is_whole = len(row.cells) > inspected[-1] and (is_wide or "" not in cells[:1])
+        return is_whole and all(map(_is_sample, cells)) and any(map(_is_sample, set(row.ends) - {""}))
 
-    start = next((place for place, row in enumerate(grid.head) if is_body(row)), None)
-    while start and all(
-        _is_sample(cell) and cell != "" for cell in map(grid.head[start - 1].cell, inspected)
-    ):
-        start -= 1  # the samples begin with a gap
-    if start is None or len(places) >= FEWEST_SAMPLES:
+    start = next((place for place, row in enumerate(grid.head) if places and is_body(row)), None)
+    if start is None or is_wide:
         return start
     body = grid.head[start:]
-    is_log = any(
-        len(_words_in(body, place)) > 1 for place in range(len(body[-1].cells)) if place not in places
-    )
+    others = (place for place in range(len(body[-1].cells)) if place not in places)
+    is_log = any(len(_words_in(body, place)) > 1 for place in others)
     return None if is_log or len(body) < FEWEST_SAMPLES else start
 
 
@@ -117,29 +114,25 @@ def _read_unnamed(
         return read_trace_table(grid, start, places, settings, account, monitor)
     values = _head_values(grid, start, places, settings)
     has_header = start > 0 and 2 * len(grid.head[start - 1].cells) > len(places)
-    corner = grid.head[start].cell(places[0])
-    is_axis_row = not has_header and starts_with_axis(values[:, 1:])
-    if has_header or is_axis_row:
-        start, values, has_header = start - has_header, values[is_axis_row:], True
-        corner = grid.head[start].cell(places[0])
-    titles = [cell_text(cell) for cell in grid.head[start].cells] if has_header else []
-    if settings.layout:
-        layout = settings.layout
-    elif len(_words_in(grid.head[start + has_header :], 0)) > 1 and places[0] > 0:
-        layout = "rows"
-    elif has_header and (AXIS_TITLE.match(cell_text(corner)) or PING_TITLE.match(titles[-1])):
-        layout = "columns"
-    elif is_axis_row and not all(
-        title in (str(n - 1), str(n), str(n + 1)) for n, title in enumerate(titles[1:])
-    ):
-        layout = "rows"
-    else:
-        layout = guess_layout(
-            values, max(len(values), grid.height - grid.head[start].line), grid.preview(start)
-        )
-    if layout == "rows":
+    if has_header:
+        start -= 1
+    elif has_header := starts_with_axis(values[:, 1:]):
+        values = values[1:]
+    height = max(len(values), grid.height - grid.head[start].line)
+    shown = _layout_of_header(grid, start, places, height) if has_header else None
+    if len(_words_in(grid.head[start + has_header :], 0)) > 1 and places[0] > 0:
+        shown = "rows"
+    if (settings.layout or shown or guess_layout(values, height, grid.preview(start))) == "rows":
         return read_echo_table(grid, start, has_header, settings, account, monitor)
     return read_trace_table(grid, start + has_header, places, settings, account, monitor)
+
+
+def _layout_of_header(grid: Grid, header: int, places: list[int], height: int) -> str | None:
+    first, *others = (cell_text(grid.head[header].cell(place)) for place in places)
+    if PING_TITLE.match(others[-1]) or (AXIS_TITLE.match(first) and height > len(places)):
+        return "columns"
+    merely_count = others[0] in ("0", "1", "2") and others[1] == str(int(others[0]) + 1)
+    return "rows" if all(map(is_number, others)) and not merely_count else None
 
 
 def _head_values(grid: Grid, start: int, places: list[int], settings: ReadingSettings) -> Floats:
@@ -158,11 +151,10 @@ def _is_turned(grid: Grid, settings: ReadingSettings) -> bool:
     """Whether 'label' and 'footprint' head rows, so that each column is an echo."""
     rows = [row for row in grid.head[:HEADER_WITHIN] if bare(cell_text(row.cells[0])) in NAMING_HEADINGS]
     names = {bare(cell_text(row.cells[0])) for row in rows}
-    return (
-        bool(names - {"channel"})
-        and len(rows[0].cells) > 2
-        and (len(names) > 1 or settings.layout == "columns")
-    )
+    if not names - {"channel"} or len(names) < len(rows) or len(rows[0].cells) <= 2:
+        return False
+    is_header = any(bare(cell_text(cell)) in NAMING_HEADINGS - {"channel"} for cell in rows[0].ends[1:])
+    return not is_header and (len(names) > 1 or settings.layout == "columns")
 
 
 def _turned(grid: Grid) -> Grid:

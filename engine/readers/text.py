@@ -54,7 +54,7 @@ def _encoding(content: bytes, stated: str | None, account: Account) -> str:
         return "utf-16"
     for encoding in ("utf-8-sig", stated or "cp1252"):
         try:
-            content.decode(encoding)
+            codecs.getincrementaldecoder(encoding)().decode(content, True)
         except UnicodeError:
             continue
         if encoding == "cp1252" and not stated:
@@ -88,15 +88,11 @@ def _separator(lines: list[str], settings: ReadingSettings) -> str:
     """The one that reveals known headings, else the most numbers, else the most even rows."""
     text = "".join(lines)
     present = [separator for separator in SEPARATORS if separator in text]
-    if (
-        SPACES in present
-        and sum(bool(NOT_ONLY_SPACES.search(line)) for line in lines[-9:]) > len(lines[-9:]) / 2
-    ):
+    last, body = lines[-9:], lines[len(lines) // 2 :]
+    if SPACES in present and 2 * sum(bool(NOT_ONLY_SPACES.search(line)) for line in last) > len(last):
         present.remove(SPACES)
-    body = lines[len(lines) // 2 :]
-    if any("," in line for line in body) and all(
-        SIMPLE.fullmatch(line.strip()) for line in body
-    ):  # perhaps one column, with decimal commas
+    may_be_decimals = "," in "".join(body) and all(SIMPLE.fullmatch(line.strip()) for line in body)
+    if may_be_decimals:
         heading = next((line for line in reversed(lines) if not is_number(line)), "")
         return "," if "," in heading or _are_pairs(body, settings) else ";"
     if len(present) < 2:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .account import NotEchoes, decoding
 from .limits import MOST_VALUES, check_size
+from .matlab_check import check_matlab
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat", ".h5", ".hdf5", ".hdf")
 HDF5_SIGNATURE = b"\x89HDF"
@@ -121,6 +122,8 @@ def _matlab_dataset(dataset: Any, in_cell: bool = False) -> NDArray[Any] | None:
 def _read_matlab(path: Path) -> Variables:
     from scipy.io import loadmat, whosmat
 
+    check_size(path.stat().st_size, 8 * MOST_VALUES, "bytes")
+    check_matlab(path.read_bytes())
     with path.open("rb") as file:
         check_size(sum(math.prod(shape) for _, shape, _ in whosmat(file)), MOST_VALUES, "values")
         file.seek(0)

@@ -114,7 +114,8 @@ class ImportDialog(QDialog):
         if name == "sample_rate":
             return self._rate_widgets(title)
         if name in COUNTS:
-            self.count = QSpinBox(maximum=9999, value=int(choices[0]), minimumWidth=90)
+            self.count = QSpinBox(maximum=9999, value=int(choices[0]))
+            self.count.setMinimumWidth(90)
             self.count.setAccessibleName(title)
             self.count.valueChanged.connect(self._refresh)
             return [row(label(title), self.count, label("Shaded columns are not samples.", "muted"), None)]
@@ -130,7 +131,8 @@ class ImportDialog(QDialog):
     def _rate_widgets(self, title: str) -> list[Part]:
         are_raw = self._radio("Raw pings, sampled at")
         self._are_envelopes = self._radio("Envelopes already: use them as they are")
-        self.rate = QLineEdit(placeholderText="such as 250 kHz", maximumWidth=160)
+        self.rate = QLineEdit(placeholderText="such as 250 kHz")
+        self.rate.setMaximumWidth(160)
         self.rate.setAccessibleName(title)
         self._understood = label("", "muted")
         are_raw.setChecked(True)

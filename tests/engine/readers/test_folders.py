@@ -37,6 +37,12 @@ def test_equal_names_never_merge(tmp_path):
     }
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows drops the space")
+def test_a_stray_space_changes_no_label_and_merges_nothing(tmp_path):
+    survey = read(recordings(tmp_path, "grass/01.wav", "grass /01.wav", "sand /a b.wav", "sand /a  b.wav"))
+    assert sorted(labels(survey).values()) == ["grass", "grass", "sand", "sand"]
+
+
 def test_every_file_is_used_or_listed(tmp_path):
     recordings(tmp_path, "grass/a.wav", "grass/b.wav", "grass/._a.wav", ".Trashes/c.wav")
     put(tmp_path / "grass/stub.wav", b"RIFF")

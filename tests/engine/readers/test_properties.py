@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import chain
 
 import numpy as np
 from hypothesis import given, settings
@@ -82,7 +83,7 @@ def test_each_file_is_accounted_for_once(tmp_path_factory, tree):
     survey = read(folder)
     used = files(survey)
     assert len(used) == len(survey.footprints)
-    assert sorted(sum(used.values(), [entry.item for entry in survey.skipped])) == sorted(sound)
+    assert sorted(chain(*used.values(), (entry.item for entry in survey.skipped))) == sorted(sound)
     for footprint in survey.footprints:
         places = used[footprint.name]
         assert {place.split("/")[0] for place in places} == {footprint.label}

@@ -179,11 +179,26 @@ def test_an_axis_in_the_first_row(tmp_path, corner):
     np.testing.assert_allclose(survey.footprints[0].recordings[0].x, axis)
 
 
-def test_a_first_echo_with_gaps_is_not_a_header(tmp_path):
+@pytest.mark.parametrize("gap", ["nan", ""])
+def test_a_first_echo_with_gaps_is_not_a_header(tmp_path, gap):
     values = envelopes(3)
     values[0, :3] = np.nan
-    survey = read(put(tmp_path / "a.csv", text_of(values)), echoes_are="pings")
+    survey = read(put(tmp_path / "a.csv", text_of(values).replace("nan", gap)), echoes_are="pings")
     np.testing.assert_allclose(only(survey).values, values, 1e-6)
+
+
+def test_a_terrain_named_channel_does_not_turn_the_table(tmp_path):
+    assert (
+        labels(read(put(tmp_path / "a.csv", text_of(table()).replace("007", "channel"))))["f2"] == "channel"
+    )
+
+
+def test_a_time_for_each_echo_is_not_an_axis(tmp_path):
+    values = envelopes(9)
+    rows = [["time", *(f"s{n}" for n in range(40))], *([n / 2, *echo] for n, echo in enumerate(values))]
+    path = put(tmp_path / "a.csv", text_of(rows))
+    assert question(path).setting == "layout"
+    np.testing.assert_allclose(only(read(path, layout="rows", echoes_are="pings")).values, values, 1e-6)
 
 
 def test_a_long_table_of_single_values_is_refused(tmp_path):
