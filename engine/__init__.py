@@ -11,9 +11,11 @@ from typing import Any
 # Each name loads on first use, so that the window appears before the numerical libraries do.
 _HOMES = {
     ".api": ("read", "fit", "select", "validate", "compare", "classify", "effects"),
+    ".analysis.classify.prediction": ("Prediction",),
     ".errors": ("InputError", "AmbiguousInput", "Cancelled"),
     ".fitted": ("Model", "SelectionModel"),
     ".progress": ("Monitor", "Progress"),
+    ".readers.survey": ("Skipped",),
     ".settings": ("Settings",),
     ".simulate.example": ("write_example",),
     ".store.model_file": ("save_model", "load_model"),
