@@ -6,7 +6,8 @@ import platform
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 
 from PySide6.QtCore import QObject, QUrl, Signal
@@ -31,6 +32,15 @@ class ErrorCatcher(QObject):
     def install(self) -> None:
         sys.excepthook = lambda _kind, error, _traceback: self.caught.emit(error)
         threading.excepthook = lambda details: self.caught.emit(details.exc_value)
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """For real work in a Qt event handler. An exception that leaves one can crash PySide."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def start_log() -> None:

@@ -24,6 +24,7 @@ SIZE = (1366, 768)
 
 def capture(window, path):
     settle(window)
+    window.state.document.save()
     QTest.qWait(100)  # plots lay themselves out after their first paint
     window.status.clearMessage()
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 
 from engine.errors import AmbiguousInput
 
+from ..errors import contained
 from ..jobs import Job
 from ..state.project import ProjectState
 from ..state.results import MODEL
@@ -136,7 +137,8 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._refresh_if_seen()
+        with contained():
+            self._refresh_if_seen()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem, QLabel, QSizePolicy
 from engine.report.colours import FLAGGED
 from engine.report.figure import Band, Cells, Figure, Line, Mark, Panel, Points, Rule, Spans
 
+from ..errors import contained
 from ..state.project import ProjectState
 from ..theme import theme
 from ..widgets import dialogs
@@ -71,8 +72,9 @@ class FigureView(Card):
         self._place_legend()
         self.export_button.setEnabled(any(panel.marks for panel in shown.panels))
         rearranged = self._arrange(len(shown.panels), max(1, min(shown.columns, len(shown.panels))))
-        for plot, items, panel in zip(self.plots, self._items, shown.panels, strict=True):
-            _draw(plot, items, panel)
+        for place, (plot, items, panel) in enumerate(zip(self.plots, self._items, shown.panels, strict=True)):
+            repeated = place % self._columns and panel.y_label == shown.panels[place - 1].y_label
+            _draw(plot, items, replace(panel, y_label="") if repeated else panel)
             if rearranged or not keep_zoom:
                 plot.vb.go_home()
 
@@ -95,7 +97,8 @@ class FigureView(Card):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and getattr(self, "figure", None):
-            self.set_figure(self.figure, keep_zoom=True)
+            with contained():
+                self.set_figure(self.figure, keep_zoom=True)
         super().changeEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -164,7 +167,7 @@ def _draw(plot: pg.PlotItem, items: list[QGraphicsItem], panel: Panel) -> None:
     show_range_axis(plot, panel.metres_per_x)
     plot.getAxis("left").setLogMode(panel.log_y)
     for side, names in (("bottom", panel.x_ticks), ("left", panel.y_ticks)):
-        plot.getAxis(side).setTicks([list(enumerate(names))] if names else None)
+        plot.getAxis(side).set_names(names)
     shape = _matrix_shape(panel)
     y_range = tuple(np.log10(panel.y_range)) if panel.y_range and panel.log_y else panel.y_range
     view.invertY(bool(shape) or bool(y_range and y_range[0] > y_range[1]))
@@ -194,7 +197,7 @@ def _legend(figure: Figure) -> str:
 def _key(mark: Mark) -> str:
     shade = pg.mkColor(getattr(mark, "colour", None) or (FLAGGED if isinstance(mark, Spans) else theme().ink))
     if isinstance(mark, Band | Spans):
-        shade.setAlphaF(0.45)
+        shade.setAlphaF(min(2 * mark.opacity, 0.8) if isinstance(mark, Band) else 0.45)
     dashed = isinstance(mark, Rule) or (isinstance(mark, Line) and mark.dashed)
     symbol = "╍" if dashed else "━" if isinstance(mark, Line) else "●" if isinstance(mark, Points) else "■"
     return f"<span style='color:{shade.name(shade.NameFormat.HexArgb)}'>{symbol}</span>"

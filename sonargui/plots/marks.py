@@ -34,7 +34,7 @@ def items_for(mark: Mark, log_y: bool) -> list[QGraphicsItem]:
                 return [dots]
             ends = np.column_stack([height(mark.lower), height(mark.upper)]).ravel()
             return [
-                pg.PlotCurveItem(np.repeat(mark.x, 2), ends, connect="pairs", pen=pen(mark.colour, 1.5)),
+                Curve(np.repeat(mark.x, 2), ends, connect="pairs", pen=pen(mark.colour, 1.5)),
                 dots,
             ]
         case Bars():
@@ -101,4 +101,5 @@ class _Area(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self._fill)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.drawPath(self._path)

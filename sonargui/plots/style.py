@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsSceneMouseEvent, QGraphicsSceneWheelEvent
 
 from ..theme import theme
+from .axes import Axis, RangeAxis
 
 SIDES = ("left", "bottom", "top", "right")
 
@@ -72,13 +73,6 @@ class Curve(pg.PlotCurveItem):
         painter.setTransform(to_screen)
 
 
-class RangeAxis(pg.AxisItem):
-    """Each number carries its unit, which saves the height of a label."""
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [f"{text} m" for text in super().tickStrings(values, scale, spacing)]
-
-
 class ZoomBox(pg.ViewBox):
     """Drag a box to zoom, and double-click to see everything. The plain wheel scrolls the page."""
 
@@ -124,9 +118,8 @@ class Canvas(pg.GraphicsLayoutWidget):
 
     def add_plot(self, row: int = 0, column: int = 0, view: pg.ViewBox | None = None) -> pg.PlotItem:
         """The usual view pans by dragging and zooms with the wheel."""
-        plot = self.ci.addPlot(
-            row, column, viewBox=view, axisItems={"top": RangeAxis("top")}, enableMenu=False
-        )
+        axes = {"left": Axis("left"), "bottom": Axis("bottom"), "top": RangeAxis("top")}
+        plot = self.ci.addPlot(row, column, viewBox=view, axisItems=axes, enableMenu=False)
         plot.hideAxis("top")
         plot.hideButtons()
         for side in SIDES:

@@ -66,7 +66,7 @@ def editor_for(annotation: Any, commit: Commit, columns: Callable[[], list[str]]
 
 
 def _worded(value: Any) -> str:
-    text = str(value).replace("_", " ")
+    text = AUTOMATIC if value == "auto" else str(value).replace("_", " ")
     return text[:1].upper() + text[1:] if text.replace(" ", "").isalpha() else text
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.store.tables import cell_text, write_csv
@@ -52,6 +52,10 @@ class TableView(QTableView):
         style_table(self)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
+        # Room for the arrow widens every column, so it is made only once the user sorts.
+        self.horizontalHeader().setSortIndicatorShown(False)
+        self.horizontalHeader().sectionClicked.connect(self._show_order)
+        self.horizontalHeader().setStretchLastSection(False)
         self.selectionModel().currentRowChanged.connect(self._announce)
         if table:
             self.set_table(table)
@@ -70,8 +74,7 @@ class TableView(QTableView):
         self._model.show(table, tooltips or {}, colours or {})
         header = self.horizontalHeader()
         self._model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        header.setStretchLastSection(not self._model.is_numeric(len(table.header) - 1))
-        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        self._fit_columns()
 
     def fit_height(self, most_rows: int = 12) -> None:
         rows = min(len(self.table.rows), most_rows)
@@ -93,6 +96,24 @@ class TableView(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Each gets what it needs, and an equal share of the rest."""
+        header = self.horizontalHeader()
+        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        shown = [place for place in range(header.count()) if not header.isSectionHidden(place)]
+        spare = max(self.viewport().width() - header.length(), 0)
+        for place in shown:
+            header.resizeSection(place, header.sectionSize(place) + spare // len(shown))
+
+    def _show_order(self) -> None:
+        self.horizontalHeader().setSortIndicatorShown(True)
+        self._fit_columns()
+
     def _announce(self, index: QModelIndex) -> None:
         if index.isValid():
             self.row_selected.emit(self._model.order[index.row()])
@@ -108,7 +129,7 @@ def _shown(cell: Cell) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):
-        return f"{cell:.4g}" if abs(cell) < 1e4 else f"{cell:.0f}"
+        return f"{cell:.4g}" if abs(cell) < 1e4 else f"{cell:,.0f}"
     return str(cell)
 
 

@@ -36,7 +36,7 @@ class ChainsView(FigureView):
     """Traces named "Mean of grass" and "Mean of sand" are shown together, as "Mean"."""
 
     def __init__(self, state: ProjectState) -> None:
-        super().__init__(state, panel_height=140)
+        super().__init__(state, panel_height=135)
         self._chains: LiveChains | None = None
         self._quantity = Choice()
         self._quantity.setMinimumContentsLength(20)
@@ -80,5 +80,5 @@ class ChainsView(FigureView):
                     )
                     for number, trace in enumerate(traces)
                 )
-                panels.append(Panel(tuple(lines), owner, "Sweep", "" if panels else "Value"))
+                panels.append(Panel(tuple(lines), owner, "Sweep", "Value"))
         self.set_figure(Figure(TITLE, tuple(panels), columns=MOST_PANELS))

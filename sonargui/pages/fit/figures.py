@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.arrays import Floats
@@ -10,6 +11,8 @@ from engine.report.colours import terrain_colours
 from engine.report.echo_axis import EchoAxis, columns_for
 from engine.report.figure import Figure, Line, Mark
 from engine.settings import Settings
+
+from .chains import MOST_PANELS
 
 if TYPE_CHECKING:
     from engine.fitted import Model
@@ -40,4 +43,8 @@ def finished_figures(model: Model) -> tuple[Figure, Figure]:
         for row, terrain in enumerate(fit.terrains)
         for place, channel in enumerate(fit.channels)
     }
-    return mean_figure(model.data.x, model.data.x_unit, curves, model.settings), trace_figure(fit)
+    traces = trace_figure(fit)
+    panels = tuple(replace(panel, y_label="Peak") for panel in traces.panels[:MOST_PANELS])
+    return mean_figure(model.data.x, model.data.x_unit, curves, model.settings), replace(
+        traces, panels=panels, columns=MOST_PANELS
+    )

@@ -21,9 +21,9 @@ from ...state.project import ProjectState
 from ...widgets.banner import Banner
 from ...widgets.basics import Card, Statistic, button, column, label, row, scrolling
 from ...widgets.progress import JobProgress
-from ...widgets.table_view import TableView
 from ...words import plain_tooltip
 from .chains import ChainsView, DrawingBudget
+from .details import show_details
 from .figures import finished_figures, mean_figure
 
 if TYPE_CHECKING:
@@ -31,8 +31,10 @@ if TYPE_CHECKING:
 
 REDRAW_MILLISECONDS = 150
 RHAT = "Whether the chains agree. 1 is perfect, and above 1.05 they do not."
-ESS = "Effective sample size: how many independent draws the chains are worth. About 400 is enough."
-EXTEND = "Carry on sampling from where this run ended. The longer run becomes a new model."
+ESS = (
+    "Effective sample size: how many independent draws the chains are worth. "
+    "Nearly every quantity should reach 400, and the lowest 100."
+)
 COLUMNS = {
     "count": "How many numbers of this kind were checked.",
     "worst R-hat": RHAT,
@@ -40,6 +42,7 @@ COLUMNS = {
     "median bulk ESS": ESS,
     "lowest tail ESS": "The effective sample size for the edges of a band.",
 }
+EXTEND = "Carry on sampling from where this run ended. The longer run becomes a new model."
 
 
 class RunView(QWidget):
@@ -65,16 +68,13 @@ class RunView(QWidget):
         self.accuracy = Statistic(
             "Held-out accuracy", "How many footprints were classified rightly by models that never saw them."
         )
-        self.means, self.chains = FigureView(state, panel_height=175), ChainsView(state)
-        self._table, self._notes = TableView(), label(role="muted", wrap=True)
-        self._same_settings = button("Use this run's settings", self._use_settings)
-        self._details = Card(
-            "Convergence in detail", self._table, self._notes, row(self._same_settings, None)
+        self.means, self.chains = FigureView(state, panel_height=160), ChainsView(state)
+        self.details_button = button(
+            "Details", self._show_details, tooltip="Convergence by quantity, and this run's settings."
         )
+        self.verdict.line.addWidget(self.details_button)
         numbers = row(self.sweeps, self.rhat, self.ess, self.accuracy, spacing=10)
-        whole = column(
-            self._running, self.verdict, numbers, self.means, self.chains, self._details, spacing=10
-        )
+        whole = column(self._running, self.verdict, numbers, self.means, self.chains, spacing=10)
         whole.setStretchFactor(self.means, 3)
         whole.setStretchFactor(self.chains, 2)
         self.setLayout(column(scrolling(whole)))
@@ -96,7 +96,6 @@ class RunView(QWidget):
         job.progressed.connect(self._on_progress)
         self._running.show()
         self.verdict.set_messages(())
-        self._details.hide()
         for number in (self.sweeps, self.rhat, self.ess, self.accuracy):
             number.set_value("–")
         self.means.blank()
@@ -111,15 +110,10 @@ class RunView(QWidget):
         obstacle = runs.obstacle(self._state, result)
         self.extend_button.setEnabled(not obstacle)
         self.extend_button.setToolTip(plain_tooltip(obstacle or EXTEND))
-        self._same_settings.setVisible(result.settings != self._state.settings)
         if model is not self._model:
             self._model = model
             self._show_numbers(convergence.sweeps, convergence.worst_rhat, convergence.lowest_ess)
             self.accuracy.set_value(str(model.validation.accuracy).partition(" ")[0])
-            self._table.set_table(convergence.table, COLUMNS)
-            self._table.fit_height()
-            self._notes.setText("\n".join((f"Seed {model.settings.seed}.", *model.fit.notes)))
-            self._details.show()
             self._state.jobs.start(
                 "Drawing", lambda _: finished_figures(model), self._show_figures, key="run figures"
             )
@@ -157,6 +151,6 @@ class RunView(QWidget):
         if self._result:
             runs.extend(self._state, self._result)
 
-    def _use_settings(self) -> None:
-        if self._result:
-            self._state.document.edit("Use a run's settings", settings=self._result.settings)
+    def _show_details(self) -> None:
+        if self._result and self._model:
+            show_details(self, self._state, self._result, self._model, COLUMNS)

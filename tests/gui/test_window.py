@@ -1,0 +1,122 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShortcut, QTextDocument
+from PySide6.QtWidgets import QApplication, QLabel
+
+from engine.report.figure import Cells, Figure, Line, Panel
+from engine.store.model_file import save_model
+from engine.table import Table
+from sonargui.app import paint_pages
+from sonargui.help import HelpWindow
+from sonargui.pages.catalogue import PAGES
+from sonargui.places import file_name, recent_projects
+from sonargui.plots.figure_view import FigureView
+from sonargui.theme import DARK, LIGHT
+from sonargui.widgets.table_view import TableView
+
+ROOT = Path(__file__).parents[2]
+MARKUP = "<b>a</b> & <img src=x>"
+
+
+def test_the_welcome_screen_needs_no_large_library():
+    large = "numba", "scipy", "h5py", "pyqtgraph", "matplotlib"
+    script = f"import sys, sonargui.app; sys.exit([name for name in {large} if name in sys.modules] or 0)"
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
+
+
+def test_every_empty_page_says_what_to_do_and_has_help(window, settle):
+    for name, entry in PAGES.items():
+        window.menus.actions[entry.title].trigger()
+        settle()
+        offers = window.page(name).findChildren(type(window.page(name).placeholder))
+        assert any(offer.button.isVisible() and offer.text.text() for offer in offers), name
+        window.menus.actions["Help on this page"].trigger()
+        assert window.findChild(HelpWindow).text.toPlainText().startswith(entry.title)
+
+
+def test_every_page_fits_the_smallest_window_and_no_shortcut_is_taken_twice(window, fitted, settle):
+    for name in PAGES:
+        window.show_page(name)
+        settle()
+        needed = window.minimumSizeHint()
+        assert needed.boundedTo(window.minimumSize()) == needed, name
+        keys = [
+            key for action in window.findChildren(QAction) for key in action.shortcuts() if not key.isEmpty()
+        ]
+        keys += [shortcut.key() for shortcut in window.page(name).findChildren(QShortcut)]
+        assert len(keys) == len({key.toString() for key in keys})
+
+
+def test_the_self_test_paints_every_page_and_remembers_nothing(window, recordings, model, tmp_path):
+    save_model(model, tmp_path / "model.h5")
+    paint_pages(tmp_path, recordings, tmp_path / "model.h5")
+    assert not recent_projects()
+
+
+def test_the_self_test_raises_what_a_page_raises(window, recordings, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("sonargui.pages.fit.page.FitPage.refresh", lambda _: 1 / 0)
+    monkeypatch.setattr("sonargui.app.PAGES", ["fit"])
+    save_model(model, tmp_path / "model.h5")
+    with pytest.raises(ZeroDivisionError):
+        paint_pages(tmp_path, recordings, tmp_path / "model.h5")
+
+
+def test_a_project_of_format_version_1_opens(window, recordings, settle, tmp_path):
+    shutil.copytree(recordings, tmp_path / "train")
+    window.commands.open_path(Path(shutil.copy(ROOT / "tests/fixtures/version1.sonargui", tmp_path)))
+    settle()
+    state = window.state
+    assert state.recordings.ready
+    assert state.settings.model.family == "robust"
+    assert state.recordings.named("moss") == {"grass_01"}
+    assert state.excluded == {"sand_02"}
+    assert state.corrections(state.results.current("classification")) == {"new_01": "sand"}
+    assert state.results.current("model").title == "Robust"
+
+
+def test_a_figure_shows_markup_as_text_and_exports_with_its_data(window, answers, settle, tmp_path):
+    x = np.arange(3.0)
+    view = FigureView(window.state, Figure(MARKUP, (Panel((Line(x, x, MARKUP),), MARKUP, MARKUP),)))
+    view.setParent(window)
+    plot = view.plots[0]
+    assert plot.titleLabel.item.toPlainText() == MARKUP
+    assert plot.getAxis("bottom").label.toPlainText().strip() == MARKUP
+    legend = QTextDocument()
+    legend.setHtml(next(label.text() for label in view.findChildren(QLabel) if "<span" in label.text()))
+    assert MARKUP in legend.toPlainText()
+    answers.append(tmp_path / "figure.svg")
+    view.export_button.click()
+    settle()
+    assert {"figure.svg", "figure.figure-data.csv"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_plots_follow_the_appearance(window):
+    view = FigureView(window.state, Figure("", (Panel((Cells(np.eye(2)),)),)))
+    view.setParent(window)
+    view.show()
+    for appearance, colours in (("Dark", DARK), ("Light", LIGHT)):
+        window.menus.actions[appearance].trigger()
+        assert view.canvas.backgroundBrush().color().name() == colours.surface
+
+
+def test_a_sorted_table_reports_and_copies_the_right_rows(window, qtbot):
+    view = TableView(Table(("name", "share"), (("b", 0.5), ("=a", float("nan")), ("c", 0.25))))
+    view.setParent(window)
+    view.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    view.selectAll()
+    assert view.selected_rows() == [2, 0, 1]
+    qtbot.keyClick(view, "c", Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text().splitlines() == ["name\tshare", "c\t0.25", "b\t0.5", "'=a\t"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("../a:b?", "-a-b-"), ("CON", "_CON"), ("..", "Untitled"), ("é 1", "é 1")]
+)
+def test_any_text_makes_a_safe_file_name(text, name):
+    assert file_name(text) == name
