@@ -30,10 +30,18 @@ def place_in_folders(
         holds_pings = _folders_hold_pings(pieces, level, account)
         for piece in pieces:
             _place_by_convention(piece, level, holds_pings, account)
-    in_folders = [piece for piece in pieces if "label" in piece.cells and len(piece.place) > 1]
-    spelling = one_spelling((piece.cells["label"] for piece in in_folders), account)
-    for piece in in_folders:
-        piece.cells["label"] = spelling[piece.cells["label"]]
+    _spell_labels_alike(pieces, terrains or (), account)
+
+
+def _spell_labels_alike(pieces: list[Piece], terrains: tuple[str, ...], account: Account) -> None:
+    """Across files, and as the model spells them. Within one array file, labels are as they were saved."""
+    labelled = [piece for piece in pieces if "label" in piece.cells]
+    is_one_file = len({piece.place for piece in pieces}) == 1
+    usual = {} if is_one_file else one_spelling((piece.cells["label"] for piece in labelled), account)
+    known = {terrain.casefold(): terrain for terrain in terrains}
+    for piece in labelled:
+        if (label := piece.cells["label"]) not in terrains:
+            piece.cells["label"] = known.get(label.casefold(), usual.get(label, label))
 
 
 def _stem(piece: Piece) -> str:
@@ -59,7 +67,9 @@ def _place_by_convention(piece: Piece, level: int | None, holds_pings: bool, acc
     depth = len(piece.place) - 1
     if level is not None and depth > level:
         folder = tidy(piece.place[level])
-        if piece.cells.setdefault("label", folder).casefold() != folder.casefold():
+        if piece.cells.get("label", folder).casefold() == folder.casefold():
+            piece.cells["label"] = folder
+        else:
             account.note("the label in the sheet or the file was used, not the folder's name.", piece.file)
         if depth > level + 2 and "footprint" not in piece.cells:
             account.note(

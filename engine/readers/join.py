@@ -32,7 +32,9 @@ def join_sheet(
         row = _one_row(claims[target], key, target, account)
         used.update(claims[target])
         if not target.pieces:
-            account.skip(f"row {row.line}", f"{'/'.join(target.place)} could not be read.", failed=False)
+            account.skip(
+                f"row {row.line}", f"its file, {'/'.join(target.place)}, could not be read.", failed=False
+            )
         for piece in target.pieces:
             _add_cells(piece, row, key, target, piece in joined, account)
             joined.add(piece)

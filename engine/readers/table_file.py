@@ -36,6 +36,8 @@ def read_table_file(path: Path, settings: ReadingSettings, account: Account, mon
     has_samples = len(places) >= FEWEST_SAMPLES or header == len(grid.head) - 1
     if header is not None and has_samples and _names_rows(grid, header):
         return read_echo_table(grid, header, True, settings, account, monitor)
+    if not places and header is None:
+        raise NotEchoes("holds text, not echoes.")
     start = None if is_sheet(grid, settings) else _body_start(grid, places)
     if start is None:
         raise NotEchoes(

@@ -29,7 +29,7 @@ SECONDS |= {
 RATES = RATE_UNITS | {"ksa": 1e3, "msa": 1e6, "gsa": 1e9, "ks": 1e3, "ms": 1e6, "gs": 1e9}  # as in MSa/s
 INTERVAL_WORDS = ("increment", "xincrement", "sampleinterval", "samplinginterval", "samplingperiod", "dt")
 STATEMENT = re.compile(r"\W*([^\d:=]+?)\s*[:=]?\s*(\d[\d.,]*(?:e[+-]?\d+)?)\s*([^\W\d]*).*")
-UNIT = re.compile(r"[(\[].*|[mµu]?v|volts?|[mk]?pa|db\w*|counts?|a\.?u\.?|", re.IGNORECASE)
+UNIT = re.compile(r"[(\[].*|[mµu]?v|volts?|[mk]?pa|db\w*|counts?|a\.?u\.?|-?", re.IGNORECASE)
 WORD = re.compile(r"[^\W\d_]+")
 CELLS_AT_ONCE = 100_000
 
@@ -40,9 +40,10 @@ def read_trace_table(
     """`start` is the place in `grid.head` of the first sample, and `places` are the columns of numbers."""
     spelling = grid.spelling(settings.decimal, start)
     above = grid.head[:start]
-    has_units = bool(above) and bool(UNIT.fullmatch(cell_text(above[-1].cell(places[-1]))))
-    header = [row for row in above[-1 - has_units :] if _is_heading(row, places)]
-    titles = [cell_text(header[0].cell(place)) if header else "" for place in places]
+    header = above[-2:] if above and _gives_units(above[-1], places) else above[-1:]
+    names = next((row for row in header if _is_heading(row, places)), None)
+    titles = [cell_text(names.cell(place)) if names else "" for place in places]
+    header = [row for row in header if row is names or _gives_units(row, places)]
     units = [_seconds(" ".join(cell_text(row.cell(place)) for row in header)) for place in places]
     order = sorted(range(len(places)), key=lambda column: not AXIS_TITLE.match(titles[column]))  # time first
     places, titles, units = [places[n] for n in order], [titles[n] for n in order], [units[n] for n in order]
@@ -51,6 +52,11 @@ def read_trace_table(
     if stated := _stated_rate(above, spelling):
         echoes.sample_rate, echoes.x = echoes.sample_rate or stated, None
     return echoes
+
+
+def _gives_units(row: Row, places: list[int]) -> bool:
+    first, last = cell_text(row.cell(places[0])), cell_text(row.cell(places[-1]))
+    return bool(UNIT.fullmatch(last)) and bare(first) not in ("t", "time")
 
 
 def _is_heading(row: Row, places: list[int]) -> bool:

@@ -93,7 +93,7 @@ def test_nothing_to_read_gives_the_reasons(tmp_path):
             ONE_PING,
             {"a": "sand", "b": "shrubs", "c": "shrubs"},
         ),
-        (("trip/sand/a.wav", "trip/sand/b.wav"), 20_000, {"a": "sand", "b": "sand"}),
+        (("trip/Sand/a.wav", "trip/Sand/b.wav"), 20_000, {"a": "sand", "b": "sand"}),
     ],
 )
 def test_new_recordings_need_no_label_folders(tmp_path, names, frames, expected):

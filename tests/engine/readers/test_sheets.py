@@ -165,7 +165,7 @@ def twins(tmp_path):
 )
 def test_files_that_share_a_name(twins, rows):
     survey = joined(twins, f"file,label,depth\n{rows}\n")
-    found = {name: (label.lower(), columns) for name, label, columns in described(survey)}
+    found = {name: (label, columns) for name, label, columns in described(survey)}
     assert found == {
         "02": ("grass", {}),
         "grass/01": ("grass", {"depth": "1"}),

@@ -28,6 +28,7 @@ EXPORTS = {
     "rate in a comment": ("# Sample rate: 250 kHz\n" + columns(A), [""]),
     "interval and commas": ("Sample Interval (us)\t4\n" + columns(A).replace(".", ","), [""]),
     "counter and time": ("n,time_s,volts\n" + columns(COUNT, SECONDS, A), [""]),
+    "dashes for units": ("Time,CH1,CH2\nms,-,-\n" + columns(SECONDS * 1e3, A, B), ["CH1", "CH2"]),
     "time last": ("CH1,CH2,Time (s)\n" + columns(A, B, SECONDS), ["CH1", "CH2"]),
 }
 
