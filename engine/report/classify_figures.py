@@ -55,7 +55,8 @@ def echo_figure(
         marks: list[Mark] = []
         for terrain in terrains:
             lower, _, upper = typical.ranges[typical.terrains.index(terrain), channel]
-            marks.append(Band(typical.x, lower, upper, terrain, colours[terrain], opacity=0.28))
+            marks.append(Band(typical.x, lower, upper, terrain, colours[terrain], opacity=0.2))
+            marks.append(Line(typical.x, upper, colour=colours[terrain], width=1))
         legend = "This footprint" if alone else "These footprints"
         marks += [
             Line(typical.x, echo, legend, width=1.5 if alone else 1, opacity=1 if alone else 0.55)

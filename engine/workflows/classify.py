@@ -41,7 +41,7 @@ def read_new_survey(
 
 
 def default_priors(model: Model | SelectionModel) -> Floats:
-    return survey_priors(model.data.footprints.terrain_index, len(model.terrains))
+    return survey_priors(model.validation.truth, model.validation.units, len(model.terrains))
 
 
 def classify(

@@ -48,7 +48,7 @@ def from_wavs(folder, rig, seed):
 
 
 def write_for_peers(curves, folds, path):
-    """Our own envelopes, with the bands of a ping side by side, which suits the peers better than raw pings."""
+    """The peers get our own aligned envelopes, with the bands of a ping side by side."""
     pings, row = np.unique(np.column_stack([curves.footprint, curves.ping]), axis=0, return_inverse=True)
     signals = np.zeros((len(pings), len(curves.channels), len(curves.x)))
     signals[row, curves.channel] = np.nan_to_num(curves.values)

@@ -21,7 +21,9 @@ def test_a_cell_opens_its_echoes(window, fitted, model, settle):
         validation.footprints[row] for row in np.flatnonzero((validation.truth == 2) & validation.correct)
     ]
     assert names and page.table.table.column("Footprint") == names
-    assert sum(isinstance(mark, Line) for mark in page.echoes.figure.panels[0].marks) == len(names)
+    assert sum(
+        isinstance(mark, Line) and mark.colour is None for mark in page.echoes.figure.panels[0].marks
+    ) == len(names)
     page.viewer_button.click()
     assert window.page_name == "echoes" and list(fitted.selection) == names
 

@@ -7,50 +7,52 @@ from .priors import to_probabilities
 
 PULL_TOGETHER = 2.0  # towards equal weights, which few footprints cannot improve on
 PULL_TO_ZERO = 0.02
+BENEFIT_OF_DOUBT = 0.3  # in standard errors: a short run of bad luck silences no voter
 NEWTON_STEPS = 40
+# The prior on the panel's strength, the spread of its log odds: even odds that it knows nothing.
+STRENGTHS = np.append(0, np.geomspace(0.3, 10, 30))
+LOG_STRENGTH_PRIOR = np.log(np.append(30, np.ones(30)))
 
 
 def weigh_voters(scores: Floats, truth: Ints, log_priors: Floats, worth: Floats) -> Floats:
-    """The weights, none negative, under which the held-out labels are most probable.
+    """A weight for each voter, none negative. With no sign of skill they are near 0, and the priors stand.
 
     `scores` is (footprints, voters, terrains), NaN for a terrain that the voters had not been shown.
-    `worth` is what each footprint counts for. With no evidence the weights are 0, and the priors stand.
+    `worth` is what each footprint counts for.
     """
     shown = np.isfinite(scores[:, 0])
     usable = shown[np.arange(len(truth)), truth] & (shown.sum(axis=1) > 1)
+    weights = np.zeros(scores.shape[1])
     if not usable.any():
-        return np.zeros(scores.shape[1])
-    scores, truth, shown, worth = scores[usable], truth[usable], shown[usable], worth[usable]
-    centred = np.nan_to_num(scores - np.nanmean(scores, axis=2, keepdims=True))
+        return weights
+    centred = np.nan_to_num(scores[usable] - np.nanmean(scores[usable], axis=2, keepdims=True))
     spread = np.sqrt((centred**2).mean(axis=(0, 2)))
-    heard = spread > 0
-    weights = np.zeros(len(spread))
-    if heard.any():
-        offsets = np.where(shown, log_priors, -1e3)
-        standard = centred[:, heard] / spread[heard, None]
-        weights[heard] = _maximise(standard, offsets, np.eye(len(log_priors))[truth], worth) / spread[heard]
+    if (heard := spread > 1e-9).any():
+        standard, worth = centred[:, heard] / spread[heard, None], worth[usable]
+        offsets, targets = np.where(shown[usable], log_priors, -1e3), np.eye(len(log_priors))[truth[usable]]
+        mix = best_mix(standard, offsets, targets, worth)
+        mix += BENEFIT_OF_DOUBT / len(mix) / np.sqrt(worth.sum())
+        weights[heard] = mix / spread[heard] * _mean_scale(mix @ standard, offsets, targets, worth)
     return weights
 
 
-def _maximise(scores: Floats, offsets: Floats, targets: Floats, worth: Floats) -> Floats:
-    """Newton's method on the weights that are free to move, halving steps that overshoot."""
+def best_mix(scores: Floats, offsets: Floats, targets: Floats, worth: Floats) -> Floats:
+    """The penalised likelihood's maximum, by Newton's method on the weights that are free to move."""
     voters = scores.shape[1]
     penalty = PULL_TOGETHER * (np.eye(voters) - 1 / voters) + PULL_TO_ZERO
 
     def judge(weights: Floats) -> tuple[float, Floats]:
         probabilities = to_probabilities(offsets + weights @ scores)
-        surprise = -worth @ (targets * np.log(probabilities + 1e-300)).sum(axis=1)
-        return surprise + weights @ penalty @ weights / 2, probabilities
+        fit = _log_likelihood(probabilities, targets, worth)
+        return float(weights @ penalty @ weights / 2 - fit), probabilities
 
-    weights = np.zeros(voters)
+    weights: Floats = np.zeros(voters)
     loss, probabilities = judge(weights)
     for _ in range(NEWTON_STEPS):
         slope = np.einsum("f,fvt,ft->v", worth, scores, probabilities - targets) + penalty @ weights
         free = (weights > 0) | (slope < 0)
         deviations = scores - scores @ probabilities[:, :, None]
-        curvature = np.einsum(
-            "fvt,fwt->vw", deviations * (worth[:, None] * probabilities)[:, None], deviations
-        )
+        curvature = np.einsum("fvt,fwt,ft->vw", deviations, deviations, worth[:, None] * probabilities)
         step = np.zeros(voters)
         step[free] = np.linalg.solve((curvature + penalty)[np.ix_(free, free)], -slope[free])
         for length in 0.5 ** np.arange(20):
@@ -62,3 +64,14 @@ def _maximise(scores: Floats, offsets: Floats, targets: Floats, worth: Floats) -
         else:
             break
     return weights
+
+
+def _mean_scale(evidence: Floats, offsets: Floats, targets: Floats, worth: Floats) -> float:
+    """The posterior mean, since the best scale is too bold after a lucky run and 0 after an unlucky one."""
+    scales = STRENGTHS / max(np.sqrt((evidence**2).mean()), 1e-12)
+    fits = _log_likelihood(to_probabilities(offsets + scales[:, None, None] * evidence), targets, worth)
+    return float(to_probabilities(fits + LOG_STRENGTH_PRIOR) @ scales)
+
+
+def _log_likelihood(probabilities: Floats, targets: Floats, worth: Floats) -> Floats:
+    return np.log((probabilities * targets).sum(axis=-1) + 1e-300) @ worth

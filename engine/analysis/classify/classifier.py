@@ -13,7 +13,7 @@ from .features import Features
 from .model_scores import scores_by_look
 from .voters import Voters
 
-VOTERS = ("mixed model", "profile discriminant", "descriptor discriminant", "kernel ridge", "forest")
+VOTERS = ("mixed model", "profile", "descriptors", "range-free descriptors", "kernel ridge", "forest")
 SITUATIONS = ("complete", "one ping", "a channel missing", "one ping and a channel missing")
 
 

@@ -15,8 +15,8 @@ from ...signal.curves import Curves
 from .features import Features, FeatureScale, Kind, find_scale, measure_pings
 from .folds import held_out_folds
 
-FALSE_ALARMS = 0.04  # the share of known terrain that is meant to be called unfamiliar
-POOLED_FOOTPRINTS = 10  # the weight of the other terrains in a terrain's spread
+FALSE_ALARMS = 0.05  # the most of known terrain that is meant to be called unfamiliar
+POOLED_FOOTPRINTS = 20  # the weight of the other terrains in a terrain's spread
 FEWEST_TESTED = 4
 LEAST_GAIN_CHANGE_DB = 4.0
 
@@ -121,7 +121,7 @@ def _traits(features: Features) -> tuple[Floats, Floats]:
 
     levels = pooled(Kind.LEVEL, 4)
     by_channel = [levels, pooled(Kind.LOG_PROFILE, 4), pooled(Kind.TEXTURE, 2)]
-    by_channel.append(means[..., features.kinds == Kind.TIMING][..., [0, 2]])
+    by_channel.append(means[..., features.kinds == Kind.ARRIVAL][..., [0, 2]])
     if Kind.CHANGE in features.kinds:
         by_channel.append(pooled(Kind.CHANGE, 1))
     colour = levels.mean(axis=2) - levels.mean(axis=(1, 2))[:, None]

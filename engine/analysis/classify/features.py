@@ -13,10 +13,12 @@ from ...signal.curves import Curves
 
 PROFILE_POINTS = 96
 LOG_PROFILE_POINTS = 24
-STRETCHES = 6
+SCALES = 7
 FINEST_SCALE = 512  # as a share of the curve
 QUANTILES = (0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 1.0)
 ENERGY_SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
+PEAK_SHARES = (0.1, 0.25, 0.5, 0.75)
+CHANGE_SHARES = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)  # of the echo's area, from its front
 REACHES = 0.5 ** np.arange(6, 0.5, -0.5)  # from the echo's middle, as shares of the curve
 SHARE_WITH_REPEATS = 0.95
 
@@ -24,9 +26,9 @@ SHARE_WITH_REPEATS = 0.95
 class Kind(IntEnum):
     PROFILE = 0  # amplitude along the curve
     LOG_PROFILE = 1
-    LEVEL = 2  # log amplitudes that do not depend on where the echo lies
-    TIMING = 3
-    SHAPE = 4  # log amplitude about the echo's middle, against its level
+    ARRIVAL = 2  # by when each share of the energy has come
+    LEVEL = 3  # log amplitudes. From here on, it does not matter where the echo lies
+    SHAPE = 4  # durations, peakiness, and the curve about the echo's middle. From here on, nor does gain
     TEXTURE = 5  # roughness by scale
     CHANGE = 6  # from one ping to the next
 
@@ -130,19 +132,26 @@ def measure_pings(curves: Curves, scale: FeatureScale) -> Features:
 
 
 def _measure_echoes(amplitudes: Floats) -> dict[Kind, Floats]:
-    sizes = np.abs(amplitudes)
+    points = amplitudes.shape[1]
     strength = np.sqrt((amplitudes**2).mean(axis=1, keepdims=True))
-    ranks = np.round(np.multiply(QUANTILES, amplitudes.shape[1] - 1)).astype(int)
-    ordered = np.sort(amplitudes, axis=1)
-    times = _energy_times(amplitudes - ordered[:, ranks[1], None])
+    quantiles = np.sort(amplitudes, axis=1)[:, np.round(np.multiply(QUANTILES, points - 1)).astype(int)]
+    excess = amplitudes - quantiles[:, [1]]
+    times = _energy_times(excess)
+    peaks = excess.max(axis=1, keepdims=True)
+    widths = np.column_stack([(excess > share * peaks).mean(axis=1) for share in PEAK_SHARES])
     sums = _running_sums(amplitudes)
-    offsets = np.concatenate([-REACHES[::-1], [0], REACHES])
+    about_middle = _means_about(sums, times[:, [2]], np.concatenate([-REACHES[::-1], [0], REACHES]))
     return {
         Kind.PROFILE: _block_means(sums, PROFILE_POINTS),
         Kind.LOG_PROFILE: np.arcsinh(_block_means(sums, LOG_PROFILE_POINTS)),
-        Kind.LEVEL: np.arcsinh(np.hstack([ordered[:, ranks], sizes.mean(axis=1, keepdims=True), strength])),
-        Kind.TIMING: np.hstack([times, np.log(np.diff(times) + 1 / amplitudes.shape[1])]),
-        Kind.SHAPE: np.arcsinh(_means_about(sums, times[:, [2]], offsets)) - np.arcsinh(strength),
+        Kind.ARRIVAL: times,
+        Kind.LEVEL: np.arcsinh(np.hstack([quantiles, strength])),
+        Kind.SHAPE: np.hstack(
+            [
+                np.log(np.hstack([np.diff(times), widths]) + 1 / points),
+                np.arcsinh(np.hstack([quantiles[:, 3:], about_middle])) - np.arcsinh(strength),
+            ]
+        ),
         Kind.TEXTURE: np.hstack(
             [_roughness(sums, strength + 1), _roughness(_running_sums(np.arcsinh(amplitudes)), np.ones(1))]
         ),
@@ -179,20 +188,18 @@ def _means_about(sums: Floats, middles: Floats, offsets: Floats) -> Floats:
 
 
 def _roughness(sums: Floats, level: Floats) -> Floats:
-    """Log size of the curve's bends at each scale, doubling from the finest: overall, and in each half."""
+    """Log size of the curve's bends at each scale, doubling from the finest: their mean, and their rms."""
     points = sums.shape[1] - 1
     columns = []
-    for share in 2.0 ** np.arange(7) / FINEST_SCALE:
+    for share in 2.0 ** np.arange(SCALES) / FINEST_SCALE:
         width = max(1, round(share * points))
         lag = min(width, 2)
         coarse = sums[:, :: width // lag]
         means = (coarse[:, lag:] - coarse[:, :-lag]) / (width // lag * lag)
-        bends = (means[:, 2 * lag :] - 2 * means[:, lag:-lag] + means[:, : -2 * lag]) ** 2
-        if not bends.size:
-            bends = np.zeros((len(sums), 1))
-        halves = _block_means(_running_sums(bends), 2)
-        columns += [halves, halves.mean(axis=1, keepdims=True)]
-    return np.log(np.sqrt(np.hstack(columns)) / level + 1e-5)
+        bends = np.abs(means[:, 2 * lag :] - 2 * means[:, lag:-lag] + means[:, : -2 * lag])
+        count = max(bends.shape[1], 1)
+        columns += [bends.sum(axis=1) / count, np.sqrt((bends**2).sum(axis=1) / count)]
+    return np.log(np.column_stack(columns) / level + 1e-5)
 
 
 def _change(amplitudes: Floats, footprint: Ints) -> Floats:
@@ -200,16 +207,20 @@ def _change(amplitudes: Floats, footprint: Ints) -> Floats:
     rows = np.arange(len(footprint))
     has_next = np.append(footprint[1:] == footprint[:-1], False)
     has_previous = np.roll(has_next, 1)
-    other = amplitudes[np.where(has_next, rows + 1, rows - has_previous)]
-    squares, sizes = (amplitudes - other) ** 2, (amplitudes**2 + other**2) / 2 + 1
-    by_stretch = [_block_means(_running_sums(part), STRETCHES) for part in (squares, sizes)]
-    overall = [part.mean(axis=1, keepdims=True) for part in by_stretch]
-    shares = np.hstack(
+    neighbour = np.where(has_next, rows + 1, rows - has_previous)
+    strength = np.sqrt((amplitudes**2).mean(axis=1, keepdims=True) + 1)
+    echo = amplitudes / strength
+    gaps, sizes = np.abs(echo - echo[neighbour]), np.abs(echo) + np.abs(echo[neighbour]) + 1 / strength
+    gap_sums, size_sums = _running_sums(gaps), _running_sums(sizes)
+    edges = np.column_stack([(size_sums < share * size_sums[:, -1:]).sum(axis=1) for share in CHANGE_SHARES])
+    gap_parts, size_parts = (np.diff(np.take_along_axis(sums, edges, 1)) for sums in (gap_sums, size_sums))
+    shares = np.column_stack(
         [
-            by_stretch[0] / by_stretch[1],
-            overall[0] / overall[1],
-            (squares / sizes).mean(axis=1, keepdims=True),
-            (squares * sizes).sum(axis=1, keepdims=True) / (sizes**2).sum(axis=1, keepdims=True),
+            gap_parts / (size_parts + 1e-12),
+            gap_sums[:, -1] / size_sums[:, -1],
+            (gaps / sizes).mean(axis=1),
+            np.sqrt((gaps**2).sum(axis=1) / (sizes**2).sum(axis=1)),
+            np.abs(np.log(strength / strength[neighbour])),
         ]
     )
-    return np.where((has_next | has_previous)[:, None], np.log(shares + 1e-8) / 2, np.nan)
+    return np.where((has_next | has_previous)[:, None], np.log(shares + 1e-4), np.nan)

@@ -6,14 +6,14 @@ import numpy as np
 
 from ...arrays import Floats
 from ...models.mixed_fit import MixedFit
-from ...models.predictive import log_predictive
+from ...models.predictive import log_predictive_by_coefficient
 from ...signal.curves import Curves
 
 LOOKS = 2
 
 
 def scores_by_look(fit: MixedFit, curves: Curves, pings_a_look: int) -> Floats:
-    """(footprints, terrains): the mean log density of a few looks, each of the same number of pings.
+    """(footprints, terrains): the mean score of a few looks, each of the same number of pings.
 
     A whole footprint's density grows with its pings, so their number could stand in for the label.
     """
@@ -36,5 +36,15 @@ def scores_by_look(fit: MixedFit, curves: Curves, pings_a_look: int) -> Floats:
         footprints=curves.footprints.take(owner),
     )
     sums = np.zeros((len(pings), len(fit.terrains)))
-    np.add.at(sums, owner, log_predictive(fit, apart))
+    np.add.at(sums, owner, _tempered(fit, apart))
     return sums / np.bincount(owner)[:, None]
+
+
+def _tempered(fit: MixedFit, curves: Curves) -> Floats:
+    """The log density, changed so that each wavelet level counts the same and no coefficient has a veto.
+
+    Fine coefficients are many, heavy-tailed and far from independent, so in a plain sum they drown the rest.
+    """
+    densities = log_predictive_by_coefficient(fit, curves)
+    shortfalls = densities.max(axis=1, keepdims=True) - densities
+    return -np.log1p(shortfalls) @ (1 / np.bincount(fit.basis.level)[fit.basis.level])

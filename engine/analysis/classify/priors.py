@@ -8,15 +8,20 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...errors import InputError
 
-EVENING_FOOTPRINTS = 5  # added to each terrain, since a small survey's shares are mostly accident
+CHANCE_ALLOWANCE = 2  # times the unevenness that chance gives on average
 
 Priors = Mapping[str, float] | Sequence[float] | Floats
 
 
-def survey_priors(terrain: Ints, terrains: int) -> Floats:
-    """The default: about each terrain's share of the training footprints."""
-    counts = np.bincount(terrain, minlength=terrains) + EVENING_FOOTPRINTS
-    return counts / counts.sum()
+def survey_priors(terrain: Ints, units: Ints, terrains: int) -> Floats:
+    """The default: the terrains' shares of the training footprints, evened out as far as chance explains them.
+
+    Holding out a group lowers its terrain's share, so in a small survey raw shares vote against the truth.
+    """
+    excess = np.bincount(terrain, minlength=terrains) / len(terrain) - 1 / terrains
+    chi_squared = len(np.unique(units)) * terrains * (excess**2).sum()
+    allowed = CHANCE_ALLOWANCE * (terrains - 1)
+    return 1 / terrains + excess * (1 - allowed / max(chi_squared, allowed))
 
 
 def checked_priors(priors: Priors, terrains: tuple[str, ...]) -> Floats:

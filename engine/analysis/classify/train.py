@@ -1,7 +1,7 @@
 """Trains the classifier and validates it in one pass, since both need the same held-out scores."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -30,16 +30,20 @@ class _Study:
     curves: Curves
     scale: FeatureScale
     features: Features
+    units: Ints
     settings: Settings
     monitor: Monitor
 
-    @property
+    @cached_property
     def terrain(self) -> Ints:
         return self.curves.footprints.terrain_index
 
-    @property
+    @cached_property
     def terrains(self) -> int:
         return len(self.curves.footprints.terrains)
+
+    def priors(self, training: Bools) -> Floats:
+        return survey_priors(self.terrain[training], self.units[training], self.terrains)
 
 
 def train_classifier(
@@ -51,7 +55,8 @@ def train_classifier(
     folds = held_out_folds(curves.footprints, settings)
     with one_blas_thread():
         scale = find_scale(curves)
-        study = _Study(curves, scale, measure_pings(curves, scale), settings, monitor)
+        units = independent_units(curves.footprints, settings)
+        study = _Study(curves, scale, measure_pings(curves, scale), units, settings, monitor)
         familiarity, unfamiliar = study_familiarity(curves, scale, study.features, folds)
         if settings.model.preset == "published":
             panel, evidence = None, _published_evidence(study, folds)
@@ -59,7 +64,7 @@ def train_classifier(
             panel, evidence = _train_panel(study, folds)
     probabilities = np.zeros_like(evidence)
     for held in _held_out(folds):
-        probabilities[held] = weighed(evidence[held], survey_priors(study.terrain[~held], study.terrains))
+        probabilities[held] = weighed(evidence[held], study.priors(~held))
     validation = build_validation(curves.footprints, settings, folds, probabilities, unfamiliar)
     return Classifier(familiarity, panel), validation
 
@@ -83,12 +88,11 @@ def _train_panel(study: _Study, folds: Ints) -> tuple[Panel, Floats]:
     footprints, held_out = study.curves.footprints, _held_out(folds)
     inner = [inner_folds(footprints, study.settings, folds, ~held) for held in held_out]
     scores = _scores_out_of_fold(study, [folds, *inner])
-    units = independent_units(footprints, study.settings)
-    worth = np.bincount(units)[units] ** -0.5  # between near-copies and strangers
+    worth = np.bincount(study.units)[study.units] ** -0.5  # between near-copies and strangers
     situation = situations(study.features, study.scale.with_change)
 
     def weigh(scores: Floats, training: Bools) -> Floats:
-        log_priors = np.log(survey_priors(study.terrain[training], study.terrains))
+        log_priors = np.log(study.priors(training))
         return weigh_voters(scores[training], study.terrain[training], log_priors, worth[training])
 
     evidence = np.zeros((len(folds), study.terrains))

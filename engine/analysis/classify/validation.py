@@ -11,6 +11,7 @@ from ...table import Table
 from .folds import describe_folds, independent_units
 
 NORMAL_QUANTILE = 1.959964  # of a two-sided 95% interval
+STUDENT_WIDENING = 1.35  # over the degrees of freedom: about how far Student's quantile exceeds it
 RELIABILITY_BINS = 5
 
 
@@ -107,7 +108,8 @@ class Validation:
         return (
             f"Accuracy {self.accuracy} and balanced accuracy {self.balanced_accuracy} on "
             f"{len(self.footprints)} footprints, holding out {self.held_out}. Mean confidence is "
-            f"{self.mean_confidence:.0%}. Always naming the commonest terrain gives {self.majority_baseline:.0%}."
+            f"{self.mean_confidence:.0%}. Always naming the commonest terrain gives "
+            f"{self.majority_baseline:.0%}."
         )
 
     @property
@@ -164,6 +166,7 @@ def share_of(hits: Bools, units: Ints, weights: Floats | None = None) -> Share:
     size = 1 / (unit_weights**2).sum()  # if each unit is right or wrong as a whole
     if count > 1 and hits.any() and not hits.all():
         variance = (np.bincount(units, weights * (hits - value)) ** 2).sum() * count / (count - 1)
+        variance *= (1 + STUDENT_WIDENING / (count - 1)) ** 2  # a spread among few units is unsure too
         size = np.clip(value * (1 - value) / max(variance, 1e-12), size, max(size, 1 / (weights**2).sum()))
     pull = NORMAL_QUANTILE**2 / size
     centre = (value + pull / 2) / (1 + pull)

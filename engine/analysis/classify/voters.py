@@ -75,16 +75,19 @@ class Voters:
     inputs: Inputs
     profile: Discriminant
     descriptors: Discriminant
+    range_free: Discriminant  # these two see only what stays the same when an echo comes earlier or later
     kernel: KernelRidge
     forest: Forest
 
     def scores(self, features: Features) -> Floats:
         """(footprints, voters, terrains): the mean over pings, so that their number says nothing."""
         profile, descriptors = self.inputs(features)
+        range_free = _range_free(features)
         per_ping = (
             self.profile.scores(profile),
             self.descriptors.scores(descriptors),
-            self.kernel.scores(descriptors),
+            self.range_free.scores(descriptors[:, range_free]),
+            self.kernel.scores(descriptors[:, range_free]),
             self.forest.votes(descriptors, len(self.shown)),
         )
         scores = features.average(np.stack(per_ping, axis=1))
@@ -108,14 +111,16 @@ def train_voters(features: Features, terrain: Ints, terrains: int, seed: int) ->
 
     shown = members.any(axis=0)
     relevance = _terrain_means(descriptors, members, weights)[shown].var(axis=0) + LEAST_RELEVANCE
-    relevance /= relevance.mean()
+    range_free = _range_free(features)
+    free, free_relevance = descriptors[:, range_free], relevance[range_free]
     example_weights = 1 / np.bincount(features.footprint[examples])[features.footprint[examples]]
     return Voters(
         shown=shown,
         inputs=inputs,
         profile=_discriminant(profile, members, weights, np.ones(profile.shape[1])),
         descriptors=_discriminant(descriptors, members, weights, relevance),
-        kernel=_kernel_ridge(descriptors[examples], members[examples], example_weights, relevance),
+        range_free=_discriminant(free, members, weights, free_relevance),
+        kernel=_kernel_ridge(free[examples], members[examples], example_weights, free_relevance),
         forest=grow_forest(descriptors, features.counts, terrain, seed),
     )
 
@@ -147,12 +152,17 @@ def _filled(rows: Floats, examples: Floats) -> Floats:
 
 
 def _arranged(rows: Floats, kinds: Ints) -> tuple[Floats, Floats]:
-    """Descriptors become their mean over channels and each channel's departure, as of colour from brightness."""
+    """Descriptors become their mean over channels, and each channel's departure from it."""
     by_channel = rows.reshape(len(rows), -1, len(kinds))
     profile, descriptors = by_channel[:, :, kinds == Kind.PROFILE], by_channel[:, :, kinds != Kind.PROFILE]
     common = descriptors.mean(axis=1, keepdims=True)
     descriptors = np.concatenate([common, (descriptors - common)[:, :-1]], axis=1)
     return profile.reshape(len(rows), -1), descriptors.reshape(len(rows), -1)
+
+
+def _range_free(features: Features) -> Bools:
+    """Among the descriptors."""
+    return np.tile(features.kinds[features.kinds != Kind.PROFILE] >= Kind.LEVEL, features.values.shape[1])
 
 
 def _terrain_means(rows: Floats, members: Floats, weights: Floats) -> Floats:
@@ -170,7 +180,8 @@ def _discriminant(rows: Floats, members: Floats, weights: Floats, relevance: Flo
     squares, size = (covariance**2).sum(), max(np.trace(covariance) / len(covariance), 1e-3)
     error = (shares @ (residuals**2).sum(axis=1) ** 2 - squares) / weights.sum()
     shrinkage = np.clip(error / max(squares - len(covariance) * size**2, 1e-12), 1e-3, 1)
-    slopes = np.linalg.solve((1 - shrinkage) * covariance + np.diag(shrinkage * size / relevance), means.T)
+    ridge = np.diag(shrinkage * size * relevance.mean() / relevance)
+    slopes = np.linalg.solve((1 - shrinkage) * covariance + ridge, means.T)
     return Discriminant(slopes / spread[:, None], -(means * slopes.T).sum(axis=1) / 2)
 
 

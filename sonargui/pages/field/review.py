@@ -49,7 +49,7 @@ class Review(QSplitter):
             tooltip="Say how common each terrain is on this trip. The probabilities follow at once.",
         )
         self.correct_button = button(
-            "Correct to",
+            "Correct to…",
             tooltip="Give the selected footprints their true terrain. In the table, keys 1 to 9 do too.",
         )
         self._corrections_menu = QMenu(self)
@@ -94,8 +94,8 @@ class Review(QSplitter):
             self.table.selectRow(0)
         self.table.blockSignals(False)
         self.map.show_map(shown, self.corrections)
-        tally = f"{counted(len(shown.footprints), 'footprint')} by “{shown.model}”"
-        self.summary.setText(f"{tally}, {shown.unfamiliar.sum():,} unfamiliar.")
+        tally = f"{counted(len(shown.footprints), 'footprint')} classified with “{shown.model}”"
+        self.summary.setText(f"{tally}; {shown.unfamiliar.sum():,} unfamiliar")
         self.skipped_button.setText(f"{len(shown.skipped):,} left out")
         self.skipped_button.setVisible(bool(shown.skipped))
         self.priors_button.setText("Priors (yours)" if weights else "Priors")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from engine.report.colours import terrain_colours
 
@@ -22,12 +22,16 @@ if TYPE_CHECKING:
 
 COLUMNS = {
     "Footprint": "One patch of ground.",
+    "Check": "Unfamiliar: like none of the terrains that the model knows. A fault in the recording is named instead. "
+    "Unsure: no terrain reaches 70%. "
+    "Sorting by this column puts the unfamiliar first, and then the least certain.",
     "Predicted": "The most probable terrain.",
-    "Sure": "The predicted terrain's probability. Unfamiliar footprints come first, then the least sure.",
-    "Check": "Unfamiliar: like none of the terrains that the model knows. Other faults are named here too.",
     "Corrected": "The terrain that you gave it. The prediction is kept as it was.",
 }
-FOOTPRINT, PREDICTED, SURE, CHECK, CORRECTED = range(len(COLUMNS))
+FOOTPRINT, CHECK, PREDICTED, CORRECTED = range(len(COLUMNS))
+UNSURE_BELOW = 0.7
+HEADER_MARGIN = 26
+WIDEST_COLUMN = 190
 Role = Qt.ItemDataRole
 
 
@@ -41,8 +45,7 @@ class PredictionTable(QTableView):
         self._model = _PredictionModel(self)
         self.setModel(self._model)
         style_table(self)
-        self.horizontalHeader().setSortIndicator(SURE, Qt.SortOrder.AscendingOrder)
-        self.horizontalHeader().setMaximumSectionSize(190)
+        self.horizontalHeader().setSortIndicator(CHECK, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
 
@@ -52,7 +55,9 @@ class PredictionTable(QTableView):
 
     def show_rows(self, classification: Classification, corrections: Mapping[str, str]) -> None:
         self._model.show(classification, corrections)
-        self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        for column, name in enumerate((*COLUMNS, *classification.terrains)):
+            heading = self.fontMetrics().horizontalAdvance(name) + HEADER_MARGIN
+            self.setColumnWidth(column, min(max(heading, self.sizeHintForColumn(column)), WIDEST_COLUMN))
 
     def selected_rows(self) -> list[int]:
         spans = self.selectionModel().selection()
@@ -74,7 +79,7 @@ class _PredictionModel(QAbstractTableModel):
         self.order = np.zeros(0, np.int64)
         self._classification: Classification | None = None
         self._corrections: Mapping[str, str] = {}
-        self._sorting = (SURE, Qt.SortOrder.AscendingOrder)
+        self._sorting = (CHECK, Qt.SortOrder.AscendingOrder)
 
     def show(self, classification: Classification, corrections: Mapping[str, str]) -> None:
         known, count = len(self.order), len(classification.footprints)
@@ -105,7 +110,7 @@ class _PredictionModel(QAbstractTableModel):
         self._sorting = (column, order)
         if self._classification is None:
             return
-        if column == SURE:
+        if column == CHECK:
             ranked = self._classification.review_order
         elif len(COLUMNS) <= column < self.columnCount():
             ranked = np.argsort(self._probabilities[:, column - len(COLUMNS)], kind="stable")
@@ -130,7 +135,7 @@ class _PredictionModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         assert self._classification is not None
         row, column = int(self.order[index.row()]), index.column()
-        numeric = column == SURE or column >= len(COLUMNS)
+        numeric = column >= len(COLUMNS)
         match role:
             case Role.DisplayRole:
                 return self._text(row, column)
@@ -138,7 +143,7 @@ class _PredictionModel(QAbstractTableModel):
                 return RIGHT if numeric else LEFT
             case Role.DecorationRole if column in (PREDICTED, CORRECTED):
                 return self._dots.get(self._text(row, column))
-            case Role.DecorationRole if column == CHECK and self._text(row, column):
+            case Role.DecorationRole if column == CHECK and self._classification.unfamiliar[row]:
                 return self._alert
             case Role.ForegroundRole if (numeric or column == PREDICTED) and self._classification.unfamiliar[
                 row
@@ -162,7 +167,7 @@ class _PredictionModel(QAbstractTableModel):
             case Role.DisplayRole:
                 return name
             case Role.TextAlignmentRole:
-                return RIGHT if is_terrain or section == SURE else LEFT
+                return RIGHT if is_terrain else LEFT
             case Role.ToolTipRole:
                 return plain_tooltip(f"The probability of {name}." if is_terrain else COLUMNS[name])
         return None
@@ -176,10 +181,13 @@ class _PredictionModel(QAbstractTableModel):
             return shown.terrains[probabilities.argmax()]
         if column == CHECK:
             kinds = ", ".join(problem.partition(":")[0] for problem in shown.problems[row])
-            return ", ".join(filter(None, ["unfamiliar" if shown.unfamiliar[row] else "", kinds]))
+            doubt = (
+                "unfamiliar" if shown.unfamiliar[row] else "unsure" * int(probabilities.max() < UNSURE_BELOW)
+            )
+            return kinds or doubt
         if column == CORRECTED:
             return self._corrections.get(shown.footprints[row], "")
-        return percent(probabilities.max() if column == SURE else probabilities[column - len(COLUMNS)])
+        return percent(probabilities[column - len(COLUMNS)])
 
 
 def percent(probability: float) -> str:
