@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..progress import Monitor, Progress
 from ..settings import Settings
 from ..signal.curves import Curves
-from ..table import Table
+from ..table import Cell, Table
 from .classify.train import train_classifier
 from .classify.validation import Share
 from .effects import extent_cells, extent_header, range_scale
@@ -26,6 +26,10 @@ class Trial:
     footprints: int
     accuracy: Share
     balanced_accuracy: Share
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return str(self.accuracy), str(self.balanced_accuracy)
 
 
 @dataclass(frozen=True)
@@ -52,25 +56,17 @@ class Discrimination:
 
     @property
     def channel_table(self) -> Table:
-        rows = (
-            (trial.name, trial.footprints, str(trial.accuracy), str(trial.balanced_accuracy))
-            for trial in (*self.channels, self.whole)
-        )
+        rows = ((trial.name, trial.footprints, *trial.texts) for trial in (*self.channels, self.whole))
         return Table(("channel", "footprints", "accuracy", "balanced accuracy"), tuple(rows))
 
     @property
     def stretch_table(self) -> Table:
-        rows = (
-            (
-                *extent_cells(trial.start, trial.stop, self.metres_per_x),
-                str(trial.accuracy),
-                str(trial.balanced_accuracy),
-            )
+        rows: list[tuple[Cell, ...]] = [
+            (*extent_cells(trial.start, trial.stop, self.metres_per_x), *trial.texts)
             for trial in self.stretches
-        )
-        return Table(
-            (*extent_header(self.x_unit, self.metres_per_x), "accuracy", "balanced accuracy"), tuple(rows)
-        )
+        ]
+        header = (*extent_header(self.x_unit, self.metres_per_x), "accuracy", "balanced accuracy")
+        return Table(header, tuple(rows))
 
 
 def measure_discrimination(curves: Curves, settings: Settings, monitor: Monitor) -> Discrimination:

@@ -37,6 +37,15 @@ class Effect:
     def title(self) -> str:
         return self.label if self.channel == ALL_CHANNELS else f"{self.label}, {self.channel}"
 
+    @property
+    def finding(self) -> str:
+        """The result in words."""
+        if not self.tested:
+            return "not tested"
+        flagged = self.bands.flagged
+        found = f"differs along {share_text(flagged)} of the echo" if flagged.any() else "no difference found"
+        return f"{found} (GBPV {gbpv_text(self)})"
+
     def threshold_for(self, setting: float | None) -> float:
         """The smallest size that matters, in this effect's own units."""
         return (self.natural_threshold if setting is None else setting) / self.per

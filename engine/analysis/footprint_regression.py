@@ -65,7 +65,7 @@ class FootprintRegression:
     def _footprints_for(self, term: Term) -> Bools:
         """Channels are compared within footprints, unless too few footprints have both."""
         if term.kind == "channel":
-            paired = self._has[:, term.weights.any(axis=0)].all(axis=1)
+            paired = np.logical_and.reduce(self._has[:, term.weights.any(axis=0)], axis=1)
             terrains = np.flatnonzero(term.weights.any(axis=1))
             counts = [len(np.unique(self._unit[paired & (self._terrain == place)])) for place in terrains]
             if min(counts) >= FEWEST_UNITS:

@@ -71,11 +71,9 @@ class ModelChoice:
         close = [
             name for name, (gap, error) in gaps.items() if name != best and gap < CLEAR_IN_ERRORS * error
         ]
-        rivals = f"is within two standard errors of {' and '.join(f'({name})' for name in close)}"
-        return (
-            f"The best predictions of held-out footprints come from the model ({best}), which "
-            f"{rivals if close else 'leads every other by more than two standard errors'}."
-        )
+        if close:
+            return f"'{best}' predicts held-out footprints best, but its lead over '{close[0]}' may be luck."
+        return f"'{best}' predicts held-out footprints best, by more than two standard errors."
 
 
 def model_name(family: str, preset: str) -> str:
@@ -97,7 +95,7 @@ def choose_model(curves: Curves, settings: Settings, monitor: Monitor) -> ModelC
         try:
             return _held_out_scores(curves, ~held, held & scorable, variant, monitor)
         except InputError as error:
-            return f"The model ({model_name(family, preset)}) is left out. {error}"
+            return f"The model '{model_name(family, preset)}' is left out. {error}"
 
     trials = list(product(range(len(MODELS)), np.unique(folds[scorable]).tolist()))
     scores, refusals = np.zeros((len(MODELS), len(footprints))), {}
@@ -116,7 +114,7 @@ def choose_model(curves: Curves, settings: Settings, monitor: Monitor) -> ModelC
     )
     return ModelChoice(
         models=tuple(model_name(*MODELS[model]) for model in kept),
-        scores=scores[np.ix_(kept, scorable)],
+        scores=scores[np.ix_(kept, np.flatnonzero(scorable))],
         units=independent_units(footprints, settings)[scorable],
         held_out=describe_folds(footprints, settings, folds)[0],
         notes=(*refusals.values(), *([] if scorable.all() else [left_out])),

@@ -17,7 +17,7 @@ from .bands import Bands, band_scores, critical_value
 MULTIPLIERS = np.sqrt(np.array([0.5, 1, 1.5], dtype=np.float32)) * np.array([[1], [-1]], dtype=np.float32)
 NEIGHBOURHOOD = 0.12  # of the curve, to either side
 FLOOR_GAIN = 1.25  # a harmonic mean of noisy standard errors runs low
-LONG_SIDE, SHORT_SIDE = 2.0, 0.3  # a measured skewness is noisy, so it narrows far less than it widens
+LONG_SIDE, SHORT_SIDE = 2.0, 0.25  # a measured skewness is noisy, so it narrows far less than it widens
 MOST_SKEW = 0.4  # of an estimate; more comes from one wild footprint, which has widened the band already
 KNOTS = 128
 CHUNK_VALUES = 2**16  # resamples are worked on in pieces that stay in the cache

@@ -28,7 +28,14 @@ class Term:
 
 def list_terms(curves: Curves, covariates: Sequence[str]) -> list[Term]:
     terms = (
-        Term(kind, name, channel, weights, curves.observed[weights.any(axis=0)].all(axis=0), covariate)
+        Term(
+            kind,
+            name,
+            channel,
+            weights,
+            np.logical_and.reduce(curves.observed[weights.any(axis=0)]),
+            covariate,
+        )
         for kind, name, channel, weights, covariate in _candidates(curves, covariates)
     )
     return [term for term in terms if term.weights.any() and term.points.any()]

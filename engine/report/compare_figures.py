@@ -43,7 +43,7 @@ def stretches_figure(parts: Discrimination) -> Figure:
     whole = np.full(2, 100 * parts.whole.balanced_accuracy.value)
     marks: list[Mark] = [
         Rule(100 * parts.chance, name="Chance"),
-        Line(ends, whole, "Whole echo", dashed=True, width=1),
+        Line(ends, whole, "Whole echo", width=1),
         Line(middles, points.y, colour=DIFFERENCE_COLOUR, opacity=0.5),
         points,
     ]

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import jinja2
 from markupsafe import Markup
@@ -60,8 +59,7 @@ def render_html(title: str, sections: Sequence[Section], on_figure: Callable[[],
 
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters.update(drawn=drawn, shown=_shown)
-    for name, kind in (("caution", Caution), ("listing", Listing), ("figure", Figure)):
-        templates.tests[name] = partial(_is_a, kind)
+    templates.globals.update(kind=lambda block: type(block).__name__)
     template = templates.from_string(resource_path("report.html.j2").read_text(encoding="utf-8"))
     return template.render(title=title, sections=sections)
 
@@ -71,10 +69,6 @@ def _lean(svg: str) -> str:
     svg = re.sub(r"<metadata>.*?</metadata>", "", svg, count=1, flags=re.DOTALL)
     svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
     return re.sub(r'<path d="[^"]*"', lambda path: re.sub(r"(?<=\.\d\d)\d+", "", path[0]), svg)
-
-
-def _is_a(kind: type, block: Block) -> bool:
-    return isinstance(block, kind)
 
 
 def _is_empty(block: Block) -> bool:

@@ -49,7 +49,7 @@ def differences_figure(effects: Effects, chosen: tuple[Effect, ...]) -> Figure:
 
 def difference_figure(effects: Effects, effect: Effect) -> Figure:
     panel = replace(_difference_panel(effects, effect, None), title="")
-    return Figure(f"{effect.title} ({_verdict(effect)})", (panel,), _reading(effects, effect))
+    return Figure(f"{effect.title}: {effect.finding}", (panel,), _reading(effects, effect))
 
 
 def difference_groups(effects: Effects) -> list[tuple[Effect, ...]]:
@@ -103,7 +103,7 @@ def discovery_figure(effects: Effects, effect: Effect, threshold: float, rate: f
 
 def _difference_panel(effects: Effects, effect: Effect, y_range: tuple[float, float] | None) -> Panel:
     marks = [
-        shaded(effect.x, effect.bands.flagged, f"Flagged (SimBaS < {1 - effects.level:.3g})"),
+        shaded(effect.x, effect.bands.flagged, f"Difference found (SimBaS < {1 - effects.level:.3g})"),
         Rule(0),
         *_band_marks(effects, effect, DIFFERENCE_COLOUR, "Estimate", keyed=True),
     ]

@@ -13,11 +13,11 @@ from .colours import series_colour, terrain_colours
 from .echo_axis import EchoAxis, columns_for, shared_range
 from .figure import Band, Figure, Line, Mark, Panel
 
-COMPONENTS = {  # none of these colours is among the first terrains'
-    "group": ("Between groups", "#999933"),
+SOURCES = {  # none of these colours is among the first terrains'
     "footprint": ("Between footprints", None),
-    "footprint_channel": ("Between a footprint's channels", "#aa4499"),
     "ping": ("Between pings", "#d55e00"),
+    "group": ("Of which, between groups", "#999933"),
+    "footprint_channel": ("Of which, peculiar to a channel", "#aa4499"),
 }
 FUNCTIONS_SHOWN = 8
 
@@ -26,6 +26,8 @@ def variance_figure(fit: MixedFit, echoes: EchoSummary, axis: EchoAxis) -> Figur
     x, observed = echoes.footprint_curves.x, fit.observed.any(axis=0)
     measured = {"footprint": echoes.footprint_variance, "ping": echoes.ping_variance}
     modelled = {name: np.where(observed, curves, np.nan) for name, curves in fit.variance_curves().items()}
+    if outer := [curves for name, curves in modelled.items() if name != "ping"]:
+        modelled["footprint"] = np.sum(outer, axis=0)
     panels = []
     for place, terrain in enumerate(fit.terrains):
         y_range = shared_range(
@@ -33,14 +35,14 @@ def variance_figure(fit: MixedFit, echoes: EchoSummary, axis: EchoAxis) -> Figur
         )
         for title, parts in (("measured", measured), ("in the model", modelled)):
             marks: list[Mark] = [
-                Line(x, curves[place], *COMPONENTS[name], width=1.2)
+                Line(x, curves[place], *SOURCES[name], width=1.4 if name in measured else 0.8)
                 for name, curves in parts.items()
                 if np.isfinite(curves[place]).any()
             ]
             panels.append(axis.without_range.panel(marks, f"{terrain}: {title}", "Variance", y_range))
     caption = (
-        "Where footprints vary more than pings, more footprints help more than more pings. The model splits "
-        "the variation between footprints further, and spreads it along the echo."
+        "Where footprints vary more than pings, more footprints help more than more pings. The model spreads "
+        "sharp peaks of variance along the echo; the default's bands use the measured variation."
     )
     return Figure("Where the variation comes from", tuple(panels), caption, 2)
 
@@ -74,11 +76,9 @@ def basis_figure(basis: Basis, x: Floats, axis: EchoAxis) -> Figure:
     for level, count in enumerate(counts):
         shown = min(count, FUNCTIONS_SHOWN)
         picked = np.flatnonzero(basis.level == level)[(2 * np.arange(shown) + 1) * count // (2 * shown)]
-        coefficients = np.zeros((shown, basis.size))
-        coefficients[np.arange(shown), picked] = 1
         marks: list[Mark] = [
             Line(x, function, colour=series_colour(place), width=1)
-            for place, function in enumerate(basis.curves(coefficients))
+            for place, function in enumerate(basis.functions(picked))
         ]
         title = f"Level {level}: {shown} of {count}" if level else f"Level 0 (scaling): {shown} of {count}"
         panels.append(axis.without_range.panel(marks, title, ""))

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..analysis.bands import share_text
 from ..analysis.discrimination import Discrimination
-from ..analysis.effects import Effects, gbpv_text
+from ..analysis.effects import Effects
 from ..analysis.model_choice import ModelChoice
 from ..analysis.predictive_check import predictive_checks
 from ..analysis.selection import (
@@ -42,12 +41,7 @@ def summary(model: Fitted, effects: Effects | None) -> Iterator[Block]:
     for effect in (
         effects.of_kind("contrast", "channel", "covariate", channel=ALL_CHANNELS) if effects else ()
     ):
-        flagged = effect.bands.flagged
-        found = (
-            f"flagged along {share_text(flagged)} of the echo" if flagged.any() else "no difference was found"
-        )
-        if effect.tested:
-            yield f"{effect.label}: {found} (GBPV {gbpv_text(effect)})."
+        yield f"{effect.label}: {effect.finding}."
     yield model.validation.summary
 
 
@@ -132,20 +126,21 @@ def validation(model: Fitted) -> Iterator[Block]:
 
 
 def comparison(result: ModelChoice | Discrimination | Sensitivity) -> Iterator[Block]:
+    yield result.summary
     match result:
         case ModelChoice():
-            yield from (result.summary, *result.notes, model_choice_figure(result))
+            yield from result.notes
+            yield model_choice_figure(result)
             yield TitledTable("Held-out log posterior predictive likelihood", result.table)
         case Discrimination():
-            yield from (result.summary, *result.notes, stretches_figure(result))
+            yield from result.notes
+            yield stretches_figure(result)
             yield TitledTable("Accuracy from each stretch", result.stretch_table)
             if result.channels:
-                yield from (
-                    channels_figure(result),
-                    TitledTable("Accuracy from each channel", result.channel_table),
-                )
+                yield channels_figure(result)
+                yield TitledTable("Accuracy from each channel", result.channel_table)
         case Sensitivity():
-            yield from (result.summary, *map(Caution, result.warnings))
+            yield from map(Caution, result.warnings)
             yield from (sensitivity_figure(result, effect) for effect in result.differences[:MOST_REPEATS])
             yield TitledTable("Each difference under each setting", result.summary_table(result.differences))
             yield TitledTable("Where the flags disagree", result.disagreement_table(result.differences))

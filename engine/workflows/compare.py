@@ -157,8 +157,11 @@ def _sensitivity_rows(sensitivity: Sensitivity) -> Iterator[Row]:
                 measures["gbpv"] = bands.gbpv
                 measures["share_flagged"] = float(bands.flagged.mean())
                 measures["share_disagreeing"] = float(sensitivity.disagreement(effect, case).mean())
-            where: Row = {"comparison": "sensitivity", "name": case.name, "effect": effect}
-            yield from (where | {"measure": measure, "value": value} for measure, value in measures.items())
-    for effect, name, change, start, stop, *_ in sensitivity.disagreement_table(sensitivity.differences).rows:
-        where = {"comparison": "sensitivity", "name": name, "effect": effect}
-        yield where | {"measure": f"flag_{change}", "from": start, "to": stop}
+            for measure, value in measures.items():
+                yield _sensitivity_row(case.name, effect, measure) | {"value": value}
+    for name, run, change, start, stop, *_ in sensitivity.disagreement_table(sensitivity.differences).rows:
+        yield _sensitivity_row(run, name, f"flag_{change}") | {"from": start, "to": stop}
+
+
+def _sensitivity_row(run: Cell, effect: Cell, measure: str) -> Row:
+    return {"comparison": "sensitivity", "name": run, "effect": effect, "measure": measure}

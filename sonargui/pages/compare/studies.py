@@ -100,7 +100,7 @@ class PartsTab(Study):
         self.stretch_table.set_table(
             parts.stretch_table, TOOLTIPS, "The curves are too short to divide.", ("accuracy",)
         )
-        self.stretch_table.view.fit_height()
+        self.stretch_table.view.fit_height(len(parts.stretches))
         self.channel_table.set_table(parts.channel_table, TOOLTIPS, hidden=("accuracy",))
         for card in (self.channels, self.channel_table):
             card.setVisible(bool(parts.channels))

@@ -2,14 +2,15 @@
 
 from engine.analysis.bands import share_text
 from engine.analysis.effects import Effect, gbpv_text
+from engine.analysis.terms import ALL_CHANNELS
 from engine.report.effect_figures import difference_figure, differences_figure, score_figure
 from engine.table import Table
 
-from ...widgets.basics import column, holder, row, scrolling
+from ...widgets.basics import column, row, scrolling
 from ...widgets.table_card import TableCard
 from .tab import Tab, offer
 
-TABLE_HEIGHT = 190
+LIST_WIDTH, TABLE_HEIGHT = 300, 160
 TOOLTIPS = {
     "GBPV": "The global Bayesian p-value. Below 0.05, there is a difference somewhere along the echo.",
     "SimBaS": "The lowest simultaneous band score in the region: a p-value that allows for the whole echo.",
@@ -23,7 +24,7 @@ class DifferencesTab(Tab):
     purpose = "Where terrains, channels and covariates differ"
 
     def build(self) -> None:
-        self.form = self.add_choice("What to draw", 15)
+        self.form = self.add_choice("What to draw", 12)
         offer(
             self.form, [("This difference", "one"), ("With its score", "score"), ("All of its kind", "all")]
         )
@@ -31,23 +32,20 @@ class DifferencesTab(Tab):
         self.regions = TableCard(self.state, "Flagged regions")
         self.overview.view.row_selected.connect(self._choose)
         self._chosen = ""
-        tables = row(self.overview, self.regions, spacing=12)
-        tables.setStretch(0, 2)
-        tables.setStretch(1, 3)
-        below = holder(tables)
-        below.setFixedHeight(TABLE_HEIGHT)
-        self.setLayout(column(scrolling(self.view), below))
+        self.overview.setFixedWidth(LIST_WIDTH)
+        self.regions.setFixedHeight(TABLE_HEIGHT)
+        self.setLayout(row(self.overview, column(scrolling(self.view), self.regions), spacing=12))
 
     @property
     def effect(self) -> Effect | None:
         differences = self.effects.differences
-        return next((one for one in differences if one.title == self._chosen), next(iter(differences), None))
+        return next((one for one in differences if one.title == self._chosen), self._most_flagged())
 
     def fill(self) -> None:
         differences, effect = self.effects.differences, self.effect
-        rows = tuple((one.title, gbpv_text(one), share_text(one.bands.flagged)) for one in differences)
+        rows = tuple((one.title, share_text(one.bands.flagged), gbpv_text(one)) for one in differences)
         nothing = "No two terrains were recorded on the same channel, so none can be compared."
-        self.overview.set_table(Table(("difference", "GBPV", "flagged"), rows), TOOLTIPS, nothing)
+        self.overview.set_table(Table(("difference", "flagged", "GBPV"), rows), TOOLTIPS, nothing, ("GBPV",))
         if effect:
             self._chosen = effect.title
             self.overview.view.selectRow(differences.index(effect))
@@ -72,6 +70,10 @@ class DifferencesTab(Tab):
         )
         hidden = ("channel", "GBPV") if len(shown) > 1 else ("effect", "channel", "GBPV")
         self.regions.set_table(effects.regions(shown), TOOLTIPS, nothing, hidden)
+
+    def _most_flagged(self) -> Effect | None:
+        contrasts = self.effects.of_kind("contrast", channel=ALL_CHANNELS) or self.effects.differences
+        return max(contrasts, key=lambda effect: effect.bands.flagged.mean(), default=None)
 
     def _choose(self, place: int) -> None:
         title = self.effects.differences[place].title

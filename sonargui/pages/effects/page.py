@@ -43,7 +43,7 @@ class EffectsPage(Page):
             "Export table…", self.export_table, icon_name="table", tooltip="Every curve and band, as CSV."
         )
         self.report_button = button(
-            "Report…",
+            "Export report…",
             lambda: export_report(self, state),
             icon_name="file-text",
             role="primary",

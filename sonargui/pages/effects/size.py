@@ -109,7 +109,8 @@ class SizeTab(Tab):
 
 
 def _spin_box(purpose: str) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(keyboardTracking=False)
+    box = QDoubleSpinBox()
+    box.setKeyboardTracking(False)
     box.setToolTip(plain_tooltip(purpose))
     box.setAccessibleName(purpose)
     box.setFixedWidth(120)
