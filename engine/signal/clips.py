@@ -1,6 +1,6 @@
 """Recordings as pieces that fit in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from ..readers.survey import Audio, Footprint, Rows
 BLOCK_SAMPLES = 2**20
 PROBES = 24  # places at which a long recording is searched for pings
 EXCERPTS_PER_SOURCE = 6
+GOLDEN_STEP = (5**0.5 - 1) / 2
 CREST_FRAMES = 128
 RAIL_FRAMES = 256  # clipping puts three samples or more at the extremes within this many
 FEWEST_STEPS = 32
@@ -56,7 +57,7 @@ def sources_of(recording: Audio | Rows) -> list[str]:
 def all_clips(footprint: Footprint, overlap_seconds: float) -> Iterator[Clip]:
     for place, recording in enumerate(footprint.recordings):
         if isinstance(recording, Rows):
-            yield from row_clips(recording, place)
+            yield from row_clips(recording, place, range(len(recording.values)))
             continue
         overlap = int(overlap_seconds * recording.sample_rate) + 1
         block = max(BLOCK_SAMPLES // recording.tracks, 2 * overlap)
@@ -64,11 +65,17 @@ def all_clips(footprint: Footprint, overlap_seconds: float) -> Iterator[Clip]:
             yield audio_clip(recording, place, start, start + block, overlap)
 
 
+def scattered(count: int) -> list[int]:
+    """Places in an order whose beginning is spread evenly, and falls in step with no pattern."""
+    return np.argsort(np.arange(count) * GOLDEN_STEP % 1).tolist()
+
+
 def excerpts(footprint: Footprint, samples: int) -> list[Clip]:
     """A few clips of each source, of about this many samples in all, to learn the recipe from."""
     clips: list[Clip] = []
     taken: dict[str, list[int]] = {}
-    for place, recording in enumerate(footprint.recordings):
+    for place in scattered(len(footprint.recordings)):
+        recording = footprint.recordings[place]
         sizes = taken.setdefault(sources_of(recording)[0], [])
         for clip in _recording_excerpts(recording, place, samples) if _wanting(sizes, samples) else ():
             clips.append(clip)
@@ -84,7 +91,7 @@ def _wanting(sizes: list[int], samples: int) -> bool:
 
 def _recording_excerpts(recording: Audio | Rows, place: int, samples: int) -> Iterator[Clip]:
     if isinstance(recording, Rows):
-        yield from row_clips(recording, place)
+        yield from row_clips(recording, place, scattered(len(recording.values)))
     elif recording.frames:
         yield _busy_stretch(recording, place, samples // recording.tracks)
 
@@ -122,9 +129,10 @@ def audio_clip(audio: Audio, place: int, start: int, stop: int, overlap: int = 0
     )
 
 
-def row_clips(rows: Rows, place: int) -> Iterator[Clip]:
+def row_clips(rows: Rows, place: int, chosen: Iterable[int]) -> Iterator[Clip]:
     assert rows.sample_rate is not None
-    for row, values in enumerate(rows.values):
+    for row in chosen:
+        values = rows.values[row]
         known = np.flatnonzero(np.isfinite(values))
         if len(known) > 1:
             samples, has_gaps = _without_gaps(values[None, : known[-1] + 1])

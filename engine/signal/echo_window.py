@@ -82,7 +82,7 @@ def _own_sound(filtered: Filtered, trigger: Trigger) -> Floats:
 def after_pulse(profiles: Profiles, width: float) -> Profiles:
     """Without the pulse, and without any ringing that is the same in all footprints."""
     upper = np.quantile(profiles.levels, 0.8, axis=0)
-    rising = np.flatnonzero((np.diff(upper) >= 0) & (profiles.seconds[1:] > 1.5 * width))
+    rising = np.flatnonzero((np.diff(upper) >= 0) & (profiles.seconds[1:] > 1.15 * width))
     end = rising[0] if len(rising) else len(upper) - 2
     levels = profiles.levels[:, end:].copy()
     if len(levels) > 3:

@@ -75,6 +75,7 @@ def waveform_echoes(
     for clip in all_clips(footprint, _reach_seconds(recipe)):
         monitor.check()
         filtered = band_pass(clip, channels)
+        filtered = filtered.loudest_only() if recipe.bands_apart else filtered
         first = first or (filtered if filtered.signals else None)
         for trigger in recipe.triggers:
             if filtered.hears(trigger.channels):

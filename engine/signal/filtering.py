@@ -1,7 +1,7 @@
 """Band-pass filtering, to a slow complex signal whose magnitude is the envelope."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -42,6 +42,14 @@ class Filtered:
 
     def noise_level(self, channels: Sequence[int]) -> float:
         return sum(self.noise.get(channel, 0.0) ** 2 for channel in channels) ** 0.5
+
+    def peaks(self) -> dict[int, float]:
+        return {channel: float(np.abs(signal).max()) for channel, signal in self.signals.items()}
+
+    def loudest_only(self) -> "Filtered":
+        peaks = self.peaks()
+        loudest = sorted(peaks, key=peaks.__getitem__)[-1:]
+        return replace(self, signals={channel: self.signals[channel] for channel in loudest})
 
     def hears(self, channels: Sequence[int]) -> bool:
         return any(channel in self.signals for channel in channels)

@@ -13,19 +13,20 @@ from ..settings.echoes import EchoSettings
 from ..threads import one_blas_thread
 from .bands import find_bands, survey_spectrum
 from .chirps import find_sweep_rate
-from .clips import Clip, excerpts
+from .clips import Clip, excerpts, scattered
 from .envelopes import pulse_levels
 from .filtering import Filtered, Sample, band_pass
 from .given_curves import curves_recipe
 from .limits import check_channels
 from .pings import find_pings
 from .recipe import Band, Channel, Level, Recipe, Trigger, frequency_text
-from .rhythm import sounding_together
+from .rhythm import bands_come_apart, sounding_together
 from .timing import Timing, find_timing
 
 SAMPLED_FOOTPRINTS = 32
 SAMPLED_VALUES = 2**23  # shared among them
 MOST_VALUES_EACH = 2**21
+AUDIBLE_HERTZ = 12_000
 PULSE_TOLERANCE_DB = 3.0
 NOISE_TOLERANCE_DB = 5.0
 STAGE = "Finding the pings and bands"
@@ -54,23 +55,20 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
     compressed = _with_chirps(channels, sample)
     if compressed != channels:
         channels, sample = compressed, _filtered(clips, compressed, monitor)
+    bands_apart = bool(bands_come_apart(sample))
+    if bands_apart:
+        sample = [[one.loudest_only() for one in footprint] for footprint in sample]
 
-    timings = []
-    for together in sounding_together(sample, len(channels)):
-        monitor.check()
-        timing = find_timing(sample, together, settings)
-        if timing is not None:
-            timings.append(timing)
-            for place in together:
-                channels[place] = _with_levels(channels[place], place, timing.trigger, sample)
+    timings = _find_timings(sample, channels, settings, monitor)
     if not timings:
         raise InputError(
             f"{survey.source}: no pings stand out from the noise. Check the bands and the threshold."
         )
-    kept = sorted(place for timing in timings for place in timing.trigger.channels)
+    triggers = {place: timing.trigger for timing in timings for place in timing.trigger.channels}
+    kept = sorted(triggers)
     rates = {clip.sample_rate for footprint in clips for clip in footprint}
     return Recipe(
-        channels=tuple(channels[place] for place in kept),
+        channels=tuple(_with_levels(channels[place], place, triggers[place], sample) for place in kept),
         x=np.linspace(*_window_milliseconds(survey, timings, settings), settings.points),
         x_unit="ms",
         observed=np.ones((len(kept), settings.points), bool),
@@ -78,19 +76,34 @@ def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -
             replace(timing.trigger, channels=tuple(map(kept.index, timing.trigger.channels)))
             for timing in timings
         ),
+        bands_apart=bands_apart,
         sample_rate=float(min(rates)) if len(rates) == 1 else None,
         longest_seconds=max(clip.seconds for footprint in clips for clip in footprint),
     )
 
 
+def _find_timings(
+    sample: Sample, channels: Sequence[Channel], settings: EchoSettings, monitor: Monitor
+) -> list[Timing]:
+    timings = []
+    for together in sounding_together(sample, len(channels)):
+        monitor.check()
+        if timing := find_timing(sample, together, settings):
+            timings.append(timing)
+    if settings.bands or not any(timing.trigger.pulse for timing in timings):
+        return timings
+    # Beside a sonar's pulse, audible sound that keeps its own time is birds or voices.
+    audible = {place for place, one in enumerate(channels) if one.band and one.band.centre < AUDIBLE_HERTZ}
+    return [one for one in timings if one.trigger.pulse or not audible.issuperset(one.trigger.channels)]
+
+
 def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
-    """Clips by footprint. The choice is scattered, since names may follow any pattern."""
+    """Clips by footprint."""
     usable = [footprint for footprint in survey.footprints if _has_rates(footprint)]
-    order = np.argsort(np.arange(len(usable)) * 0.6180339887 % 1)
     budget = min(SAMPLED_VALUES // max(min(len(usable), SAMPLED_FOOTPRINTS), 1), MOST_VALUES_EACH)
     sample: list[list[Clip]] = []
     failure = InputError(f"{survey.source}: the recordings are empty.")
-    for place in order:
+    for place in scattered(len(usable)):
         monitor.report(Progress(STAGE))
         try:
             clips = excerpts(usable[place], budget)

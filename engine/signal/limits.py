@@ -3,7 +3,7 @@
 from ..errors import InputError
 
 MAX_VALUES = 2**28  # echoes times grid points: 1 GB, or 262,144 echoes of 1024 points
-MAX_FOOTPRINT_VALUES = 2**25  # a footprint's pings are thinned evenly to stay under this
+MAX_FOOTPRINT_VALUES = 20 * 2**20  # a footprint's pings are thinned evenly to stay under this
 MAX_CURVE_POINTS = 2**16
 MAX_CHANNELS = 32
 

@@ -80,7 +80,9 @@ def ping_flags(
         yield Flag(
             name, "clipping", f"The echo is clipped in {facts['clipped'].sum()} of {len(facts)} pings."
         )
-    if missed := max(_missed_pings(footprint, one, recipe.channels[p].source) for p, one in heard.items()):
+    if not recipe.bands_apart and (
+        missed := max(_missed_pings(footprint, one, recipe.channels[p].source) for p, one in heard.items())
+    ):
         yield Flag(name, "missed pings", f"Pings that should be there were not found: {missed}.")
     if any(one.facts["has_gaps"].any() for one in heard.values()):
         yield Flag(name, "gaps", "Missing samples were treated as silence.")

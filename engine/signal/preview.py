@@ -58,8 +58,7 @@ def read_excerpt(footprint: Footprint, origin: np.void, recipe: Recipe) -> Excer
     recording = with_rates(footprint, recipe).recordings[place]
     clip: Clip | None = None
     if isinstance(recording, Rows):
-        clip = next(row_clips(replace(recording, values=recording.values[row : row + 1]), place), None)
-        clip = clip and replace(clip, row=row)
+        clip = next(row_clips(recording, place, [row]), None)
     elif recording.frames:
         frames = max(EXCERPT_FRAMES, int(np.abs(recipe.x).max() / 200 * recording.sample_rate))
         start = max(

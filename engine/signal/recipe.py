@@ -88,6 +88,7 @@ class Recipe:
     x_unit: str
     observed: Bools  # (channels, points)
     triggers: tuple[Trigger, ...] = ()  # none for curves that are taken as they are
+    bands_apart: bool = False  # each file or row holds one band, and the others are only leakage
     sample_rate: float | None = None  # the training data's, if it had only one
     longest_seconds: float = 0.0  # of the training recordings that were looked at
     faint_level: float = 0.0  # given curves that never reach this hold no echo

@@ -12,6 +12,16 @@ MOST_INTERVALS = 8  # from each clip
 MOST_CANDIDATES = 100
 
 
+def bands_come_apart(sample: Sample) -> bool:
+    """Whether each file or row holds one band, and a footprint's several hold different ones."""
+    footprints = [[one.peaks() for one in clips if len(one.signals) > 1] for clips in sample]
+    alone = [
+        sorted(peaks.values())[-2] < 0.4 * max(peaks.values()) for clips in footprints for peaks in clips
+    ]
+    varied = [len({max(peaks, key=peaks.__getitem__) for peaks in clips}) > 1 for clips in footprints]
+    return bool(alone) and np.mean(alone) > 0.8 and np.mean(varied) > 0.5
+
+
 def sounding_together(sample: Sample, channels: int) -> list[tuple[int, ...]]:
     """Group the channels. Bands that are pinged in turn, or kept in different rows, are timed apart."""
     products = np.zeros((channels, channels))

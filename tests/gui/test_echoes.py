@@ -82,6 +82,9 @@ def test_dragging_the_echo_window(page, state, drag, settle):
     end = state.recordings.prepared.curves.x[-1]
     let_go = drag(page.waveform, (end, -0.2), (9, -0.2))
     assert " m" in page.waveform.caption.text() and state.settings.echoes.window_end is None
+    assert page.image.trimmed[1].isVisible() and page.image.trimmed[1].getRegion()[0] == pytest.approx(
+        9, abs=0.1
+    )
     let_go()
     settle()
     assert state.recordings.prepared.curves.x[-1] == pytest.approx(9, abs=0.1)

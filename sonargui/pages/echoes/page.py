@@ -34,6 +34,9 @@ class EchoesPage(Page):
         self.viewer = holder(column(self.bar, self._plots(), self.remarks, spacing=8))
         self.bar.bind_keys(self.viewer)
         link_x([self.image.view, self.waveform.view, self.overlays.view])
+        self.waveform.echo_window.sigRegionChanged.connect(
+            lambda one: self.image.preview_window(one.getRegion())
+        )
 
         self.problem = Placeholder()
         self.flags = FlagsPanel(cursor)

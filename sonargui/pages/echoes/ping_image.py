@@ -9,7 +9,7 @@ from ...theme import ICON_GREY, theme
 from ...widgets.basics import label
 from ...words import counted
 from .cursor import Cursor
-from .parts import AXIS_WIDTH, PlotCard, metres_per_x, whole_span, x_label
+from .parts import AXIS_WIDTH, PlotCard, Span, metres_per_x, whole_span, x_label
 
 MOST_ROWS = 700  # no more are drawn than a screen can show, so that any number of pings is as fast
 MOST_COLUMNS = 1024
@@ -34,7 +34,8 @@ class PingImage(PlotCard):
         self._footprint = pg.LinearRegionItem(orientation="horizontal", movable=False)
         self._ping = pg.InfiniteLine(angle=0, span=(0.98, 1))
         self._ping.addMarker("<|", 0.9, 10)
-        for item in (self.image, self._footprint, self._ping):
+        self.trimmed = [pg.LinearRegionItem(pen=pg.mkPen(None), movable=False) for _ in range(2)]
+        for item in (self.image, *self.trimmed, self._footprint, self._ping):
             self.view.addItem(item)
         self.header.addWidget(self._count)
         self.view.invertY(True)
@@ -56,7 +57,17 @@ class PingImage(PlotCard):
         if home != self._home:
             self._home = home
             self.go_home()
+        if state.recordings.ready:
+            self.preview_window(whole_span(prepared.recipe))
         self._mark()
+
+    def preview_window(self, span: Span) -> None:
+        """Fade what this echo window would cut off."""
+        x = self._cursor.prepared.curves.x
+        for veil, (start, end) in zip(self.trimmed, ((x[0], span[0]), (span[1], x[-1])), strict=True):
+            veil.setVisible(bool(start < end))
+            veil.setRegion((start, end))
+            veil.setBrush(colour(theme().surface, 0.75))
 
     def go_home(self) -> None:
         span = whole_span(self._cursor.prepared.recipe)

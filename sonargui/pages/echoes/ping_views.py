@@ -110,20 +110,18 @@ class PingViews(QObject):
         self._show(self._with_band(old, new))
 
     def _keep_band(self, old: Band, new: Band) -> None:
-        bands: list[Band] = []
-        for band in (new, *(one.band for one in self._recipe.channels if one.band and one.band != old)):
-            # Tracks that hear the same carrier share one band.
-            if (
-                not any(abs(band.centre - kept.centre) < band.width / 4 for kept in (old, *bands))
-                or band is new
-            ):
-                bands.append(band)
-        edges = sorted((band.low / 1000, band.high / 1000) for band in bands)
-        texts = tuple(
-            "-".join(np.format_float_positional(_rounded(e), trim="-") for e in pair) for pair in edges
-        )
+        carriers = [old]  # tracks that hear the same carrier share one band
+        for band in filter(None, (channel.band for channel in self._recipe.channels)):
+            if all(abs(band.centre - other.centre) > band.width / 4 for other in carriers):
+                carriers.append(band)
+        bands = sorted([new, *carriers[1:]], key=lambda band: band.low)
+        texts = tuple(f"{_kilohertz(band.low)}-{_kilohertz(band.high)}" for band in bands)
         self._state.change_settings("Move a band", echoes={"bands": texts})
 
 
 def _rounded(value: float) -> float:
     return float(f"{value:.4g}")
+
+
+def _kilohertz(hertz: float) -> str:
+    return np.format_float_positional(_rounded(hertz / 1000), trim="-")

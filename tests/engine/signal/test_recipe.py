@@ -130,6 +130,31 @@ def test_mixed_sample_rates_share_one_grid(survey):
     assert prepared.recipe.sample_rate is None
 
 
+@pytest.mark.parametrize("layout", ["continuous", "files"])
+def test_a_file_for_each_band(layout):
+    low, high = (
+        foreign_survey(ForeignRig(carriers=(carrier,), shape="abrupt", layout=layout), seed=seed)[0]
+        for seed, carrier in enumerate((25e3, 40e3))
+    )
+    pairs = zip(low.footprints, high.footprints, strict=True)
+    footprints = tuple(replace(one, recordings=one.recordings + other.recordings) for one, other in pairs)
+    prepared = prepare(replace(low, footprints=footprints), SETTINGS)
+    assert prepared.curves.channels == ("25 kHz", "40 kHz")
+    assert np.bincount(prepared.curves.channel).tolist() == [60, 60] and prepared.flags == ()
+
+
+def test_birdsong_is_not_a_channel(survey):
+    random = np.random.default_rng(0)
+
+    def add_song(samples):
+        frames = np.arange(len(samples))[:, None]
+        return samples + 0.1 * np.sin(0.17 * frames) * np.exp(
+            -(((frames - random.integers(3e4)) / 3000) ** 2)
+        )
+
+    assert prepare(each_changed(survey, add_song), SETTINGS).curves.channels == ("25 kHz", "40 kHz")
+
+
 def test_two_microphones_are_told_apart_by_track(survey):
     stereo = prepare(each_changed(survey, lambda samples: np.hstack([samples, samples / 2])), SETTINGS)
     assert stereo.curves.channels == (
