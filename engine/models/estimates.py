@@ -85,16 +85,17 @@ def _resist_outliers(layout: Layout, solver: Floats, centres: Floats) -> tuple[F
 def _rough_variances(layout: Layout, residuals: Floats, squares: Floats) -> Floats:
     """The mean square of each stratum, which is at least its own variance."""
     variances = np.empty((layout.variances, residuals.shape[1]))
+    ones: Floats = np.ones(len(residuals))
     for name, slots in layout.slots.items():
         if name != "ping":
             units = layout.units(name)
             stratum = unit_means(residuals, units)[units]
             residuals = residuals - stratum
-            sums, counts = stratum**2, np.ones(len(units))
+            sums, counts = stratum**2, ones
         elif layout.pings.max() > 1:
             sums, counts = squares, layout.pings - 1.0
         else:
-            sums, counts = residuals**2, np.ones(len(residuals))
+            sums, counts = residuals**2, ones
         for slot in np.unique(slots):
             cells = slots[layout.terrain] == slot
             if not (layout.freedom[slot] and counts[cells].any()):
@@ -104,7 +105,7 @@ def _rough_variances(layout: Layout, residuals: Floats, squares: Floats) -> Floa
 
 
 def _off_boundary(layout: Layout, variances: Floats) -> tuple[Floats, Floats]:
-    """Lift estimates near zero to a size that the data could still hide. Also returns the doubt of each log."""
+    """Lift estimates near zero to a size that the data could hide. Also returns the doubt of each log."""
     variances, doubt = variances.copy(), np.empty_like(variances)
     noise = np.zeros((layout.terrain.max() + 1, variances.shape[1]))  # what inner components add to a mean
     inner_units = int(layout.starts[-1])

@@ -168,7 +168,7 @@ _define_unary(sqrt, _llvm("sqrt"))
 def lanes(typing: Any, value: Any) -> Any:
     """One number in every lane."""
     return FLOATS(value), lambda context, builder, _, values: _spread(
-        context, builder, *values, value, FLOATS
+        context, builder, values[0], value, FLOATS
     )
 
 

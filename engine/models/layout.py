@@ -78,7 +78,8 @@ def build_layout(curves: Curves, design: Design, settings: Settings) -> Layout:
         within = len(key) - len(footprints) - (len(design.mean_names) - len(design.terrains))
         freedom = {"footprint": freedom["footprint"].sum(keepdims=True), "ping": np.array([within])}
     freedom, dropped = _identified({"group": np.array([group_freedom]), **freedom})
-    slots, first = {}, 0
+    slots: dict[str, Ints] = {}
+    first = 0
     for name, counts in freedom.items():
         slots[name] = first + np.arange(len(design.terrains)) % len(counts)
         first += len(counts)

@@ -33,7 +33,7 @@ def log_predictive_by_coefficient(
 ) -> Floats:
     """(footprints, terrains, coefficients).
 
-    Each coefficient is averaged over draws by itself, since one draw would decide an average of their product.
+    Each coefficient is averaged over draws by itself, since one draw would decide the product's average.
     """
     draws = draws or DRAWS[fit.family]
     channel = _model_channels(fit, curves)

@@ -23,7 +23,7 @@ BORROWED_SPREAD = 0.2  # of the log of a variance that its terrain has no replic
 class VariancePrior:
     """For z = log(variance) - centre, the log density is -shape (z + exp(-z)) - tightness z²/2.
 
-    Alone, the first term is an inverse gamma and the second a log-normal. Each field is (variances, coefficients).
+    Alone, the first term is an inverse gamma and the second a log-normal. Each variance has a row.
     """
 
     centre: Floats
@@ -99,7 +99,7 @@ def shrunk(estimates: Estimates, priors: Priors, freedom: Floats) -> tuple[Float
 
 
 def _inclusion_chance(scores: Floats, log_odds: Floats, ratio: Floats) -> Floats:
-    """The supplement's conditional odds, from squared z scores and the slab's variance over the estimate's."""
+    """The supplement's conditional odds, from squared z scores and the slab's relative variance."""
     return 0.5 + 0.5 * np.tanh((log_odds + (scores * ratio / (1 + ratio) - np.log1p(ratio)) / 2) / 2)
 
 

@@ -1,7 +1,7 @@
 """The likelihood of pooled rows, with every random effect integrated out.
 
-Each cell is predicted from the earlier cells of its footprint, and each footprint from the earlier ones of its
-group. The errors of prediction are independent, and unlike Woodbury's identity they do not cancel in float32.
+Each cell is predicted from the earlier cells of its footprint, and each footprint from the earlier ones of
+its group. The errors of prediction are independent. Unlike Woodbury's identity, this holds up in float32.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,7 @@
 """Sufficient statistics, so that a sweep costs the same however many echoes there are.
 
 Footprints of one terrain, group and shape have the same covariance. An orthogonal rotation turns any number
-of them into a few rows with the same likelihood: one for each column of their design, and one for each channel.
+of them into a few rows with the same likelihood: one for their mean, each covariate and each channel.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ from ...arrays import Bools, Floats, Ints
 from ..lanes import to_blocks
 from ..layout import COMPONENTS, Layout
 
-# A row's cells, the slots of its variances, the weight of its group's effect, and the footprints it stands for.
+# A row's cells, the slots of its variances, the weight of its group's effect, and how many it stands for.
 ROW = np.dtype(
     [(name, np.int64) for name in ("first", "stop", *COMPONENTS)]
     + [("loading", np.float32), ("footprints", np.float32)]
@@ -67,7 +67,7 @@ def pool(layout: Layout, means: Floats, squares: Floats) -> Pooled:
 
 def _alike_cells(layout: Layout) -> dict[tuple[int, ...], list[Ints]]:
     """The cells of each footprint, gathered by group, terrain, channels and pings."""
-    alike = defaultdict(list)
+    alike: dict[tuple[int, ...], list[Ints]] = defaultdict(list)
     means_only = layout.matrix[:, : layout.effects - layout.covariates.shape[1]]
     kind = np.unique(means_only, axis=0, return_inverse=True)[1]
     pings = layout.pings
@@ -86,7 +86,7 @@ def _rotated(layout: Layout, cells: Ints, means: Floats) -> tuple[Floats, Floats
     rotation = np.linalg.qr(between).Q.T
     fitted = np.tensordot(rotation, values, 1)
     residuals = values - np.tensordot(rotation.T, fitted, 1)
-    triangle = np.linalg.qr(residuals.transpose(2, 0, 1), mode="r").transpose(1, 2, 0)
+    triangle = np.transpose(np.linalg.qr(residuals.transpose(2, 0, 1), mode="r"), (1, 2, 0))
     return (
         np.concatenate([np.tensordot(rotation, matrix, 1), np.zeros_like(matrix[:channels])]),
         np.concatenate([fitted, triangle]),

@@ -21,6 +21,8 @@ ENTRY = np.dtype(
     + [("weight", np.float32), ("mass", np.float32)]
 )
 
+Route = tuple[Ints, Floats | float]  # terms, and their weights
+
 
 class Moves(NamedTuple):
     """Moves of random effects come first, by slot. A move's first route holds the terms that lead it."""
@@ -38,7 +40,7 @@ class Moves(NamedTuple):
 
 def plan_moves(layout: Layout) -> Moves:
     terms, cell_terms = _list_terms(layout)
-    moves = []
+    moves: list[list[Route]] = []
     for layer in range(cell_terms.shape[1] - 1):
         order = np.argsort(cell_terms[:, layer], kind="stable")
         for cells in np.split(order, np.flatnonzero(np.diff(cell_terms[order, layer])) + 1):
@@ -90,9 +92,9 @@ def _list_terms(layout: Layout) -> tuple[np.ndarray, Ints]:
     return terms, np.column_stack(columns)
 
 
-def _routes(change: Floats, cell_terms: Ints) -> list[tuple[Ints, Floats]]:
+def _routes(change: Floats, cell_terms: Ints) -> list[Route]:
     """The layers that can take up a change in each cell's location exactly."""
-    routes = []
+    routes: list[Route] = []
     for column in cell_terms.T:
         members, first, member = np.unique(column, return_index=True, return_inverse=True)
         if np.abs(change - change[first][member]).max() < NEGLIGIBLE:

@@ -1,4 +1,4 @@
-"""One Laplace effect under Laplace pings. Its density is piecewise exponential, so sums and draws are exact."""
+"""One Laplace effect under Laplace pings. Its density is piecewise exponential, so its integral is exact."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ PIECE_COLUMNS = 3
 
 
 class Pieces(NamedTuple):
-    """Scratch space with a row for each ping, and two more. The knots are the pings and the effect's centre."""
+    """Scratch space, two rows longer than the pings. The knots are the pings and the effect's centre."""
 
     knots: Column
     heights: Column  # log, relative to the peak

@@ -1,4 +1,4 @@
-"""Steps 4 and 5 of Rfmm without the scale mixture: Laplace variances, and each level's inclusion rate and slab.
+"""Steps 4 and 5 of Rfmm without the scale mixture: the variances, and each level's inclusion rate and slab.
 
 A gamma prior on a Laplace rate's square is an inverse-gamma prior on its variance, 2 / rate².
 """

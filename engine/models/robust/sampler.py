@@ -50,7 +50,7 @@ class Chain(NamedTuple):
 
 
 class RobustSampler:
-    warm_up = 600
+    warm_up = 400
     thinning = 8
     sweeps_at_once = SWEEPS_AT_ONCE
 
@@ -107,48 +107,60 @@ class RobustSampler:
 
 @kernel(_nrt=False)
 def _advance(model: Model, chain: Chain, stretch: Stretch, draws: tuple, scratch: Floats) -> None:
-    moves = model.moves
-    effects, variances = moves.matrix.shape[1], len(moves.counts)
-    leap_every = 8 if stretch.thinning > 16 else 32  # more often for the blocks that have proved slow
+    parameters = model.moves.matrix.shape[1] + len(model.moves.counts)
     for first in range(stretch.start, stretch.stop, SWEEPS_AT_ONCE):
-        # For the first half of warm-up every effect is in, so that jumps learn where to land.
-        spiked = 2 * first >= stretch.warm_up
+        done = first + SWEEPS_AT_ONCE
         hand_down(model.levels, chain.levels, scratch, chain.effect_prior)
         for block in stretch.blocks:
-            value, random = column(chain.terms, block), column(chain.random, block)
-            work = start_work(column(model.pings, block), value, random, scratch)
-            steps, moments = column(chain.steps, block), column(chain.moments, block)
-            effect_prior, variance_prior = (
-                column(chain.effect_prior, block),
-                column(model.variance_prior, block),
-            )
-            for slot in range(variances):
-                work.rate[slot] = rate_of(value[effects + slot])
-            for a in range(effects):
-                work.rate[variances + a] = effect_prior[2 * a + 1]
-            if first % leap_every == 0 and first > 0:
-                leap(moves, work, variance_prior, pieces_in(scratch))
-            refresh(moves, work)
-            for sweep in range(first, first + SWEEPS_AT_ONCE):
-                tuning = 4 / (sweep + 12) + 0.02 if sweep < stretch.warm_up else 0.0
-                _walk(moves, work, steps, tuning)
-                if spiked:
-                    _jump(moves, work, effect_prior, moments, sweep % 2 == 0)
-                if tuning:
-                    for a in range(effects):
-                        learn(moments, a, value[a], sweep)
-                _rescale(moves, work, variance_prior, steps, tuning)
-                _draw_variances(moves, work, variance_prior)
-            record(draws[0], stretch, first + SWEEPS_AT_ONCE, block, effects + variances, value)
-        if spiked:
+            _visit(model, chain, stretch, block, first, scratch)
+            record(draws[0], stretch, done, block, parameters, column(chain.terms, block))
+        if _is_spiked(stretch, first):
             draw_levels(model.levels, chain.terms, chain.levels, scratch, column(chain.random, 0))
-        record(draws[1], stretch, first + SWEEPS_AT_ONCE, 0, chain.levels.shape[1], column(chain.levels, 0))
+        record(draws[1], stretch, done, 0, chain.levels.shape[1], column(chain.levels, 0))
 
 
 @inlined
-def _walk(moves: Moves, work: Work, steps: Column, tuning: float) -> None:
-    """A random-walk step along every move."""
-    for move in range(len(moves.move_starts) - 1):
+def _is_spiked(stretch: Stretch, sweep: int) -> bool:
+    """For the first half of warm-up every effect is in, so that jumps learn where to land."""
+    return 2 * sweep >= stretch.warm_up
+
+
+@inlined
+def _visit(model: Model, chain: Chain, stretch: Stretch, block: int, first: int, scratch: Floats) -> None:
+    """A few sweeps of one block."""
+    moves = model.moves
+    effects, variances = moves.matrix.shape[1], len(moves.counts)
+    work = start_work(
+        column(model.pings, block), column(chain.terms, block), column(chain.random, block), scratch
+    )
+    steps, moments = column(chain.steps, block), column(chain.moments, block)
+    effect_prior, variance_prior = column(chain.effect_prior, block), column(model.variance_prior, block)
+    for slot in range(variances):
+        work.rate[slot] = rate_of(work.value[effects + slot])
+    for a in range(effects):
+        work.rate[variances + a] = effect_prior[2 * a + 1]
+    # Leaps are costly, so they are rare until a block has proved slow.
+    if first > 0 and first % max(256 // stretch.thinning, 8) == 0:
+        leap(moves, work, variance_prior, pieces_in(scratch))
+    refresh(moves, work)
+    for sweep in range(first, first + SWEEPS_AT_ONCE):
+        tuning = 4 / (sweep + 12) + 0.02 if sweep < stretch.warm_up else 0.0
+        # The effects walk and jump by turns.
+        jumping = _is_spiked(stretch, sweep) and sweep % 2 == 0
+        _walk(moves, work, moves.slot_starts[-1] if jumping else len(moves.move_starts) - 1, steps, tuning)
+        if jumping:
+            _jump(moves, work, effect_prior, moments, sweep % 4 == 0)
+        if tuning:
+            for a in range(effects):
+                learn(moments, a, work.value[a], sweep)
+        _rescale(moves, work, variance_prior, steps, tuning)
+        _draw_variances(moves, work, variance_prior)
+
+
+@inlined
+def _walk(moves: Moves, work: Work, count: int, steps: Column, tuning: float) -> None:
+    """A random-walk step along each of the first moves."""
+    for move in range(count):
         shift = steps[move] * balance(moves, work, move) * stride(work.random)
         accepted = accepts(work.random, attempt(moves, work, move, shift))
         movable = _leaders_included(moves, work, move, 0) if move >= moves.slot_starts[-1] else lanes(1) > 0
@@ -161,6 +173,7 @@ def _walk(moves: Moves, work: Work, steps: Column, tuning: float) -> None:
 def _jump(moves: Moves, work: Work, prior: Column, moments: Column, from_slab: bool) -> None:
     """Step 1: offer each effect a jump to zero, or from zero to a value like its slab's or warm-up's."""
     for move in range(moves.slot_starts[-1], len(moves.move_starts) - 1):
+        balance(moves, work, move)
         a = leader(moves, move)
         old, centre, scale = work.value[a], moments[2 * a], LOGISTIC_SCALE * sqrt(moments[2 * a + 1])
         if from_slab:

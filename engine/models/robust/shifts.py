@@ -1,6 +1,6 @@
 """Trying a move on one block's terms, and keeping it in the lanes that accept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def _information(moves: Moves, work: Work, route: int) -> Lanes:
 
 
 @inlined
-def _size(pings: Column, entry: np.void, value: Lanes) -> Lanes:
+def _size(pings: Column, entry: Any, value: Lanes) -> Lanes:
     if entry.first_ping == entry.stop_ping:
         return abs(value)
     size = lanes(0)

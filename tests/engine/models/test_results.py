@@ -34,6 +34,7 @@ def error_of(fit, x):
         ("published", "a" * 40 + "b" * 40, "terrain + channel + depth + (1|footprint)"),
         ("default", "a" * 80, "channel + depth + (1|group) + (1|footprint) + (1|footprint:channel)"),
     ],
+    ids=["published", "default"],
 )
 def test_variance_components_equal_lme4_on_an_unbalanced_survey(preset, labels, formula, tmp_path):
     if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", "find.package('lme4')"]).returncode:
