@@ -28,7 +28,7 @@ def one_footprint(footprint: Footprint, recipe: Recipe, envelopes: dict[int, Flo
     """From each channel's (pings, points)."""
     channels = sorted(envelopes)
     counts = [len(envelopes[channel]) for channel in channels]
-    columns = {name: (cell,) for name, cell in footprint.columns.items()}
+    columns: dict[str, tuple[str, ...]] = {name: (cell,) for name, cell in footprint.columns.items()}
     return Curves(
         values=np.concatenate([envelopes[channel] for channel in channels], dtype=np.float32),
         footprint=np.zeros(sum(counts), np.int64),

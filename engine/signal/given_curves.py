@@ -70,7 +70,7 @@ def given_echoes(footprint: Footprint, recipe: Recipe, channels: Mapping[int, Ch
         filled += int((covered[usable] < 1).sum())
         if len(usable):
             curves.setdefault(place, []).append(_filled(values[usable], observed))
-            origins.setdefault(place, []).extend((recording, row, 0.0) for row in usable)
+            origins.setdefault(place, []).extend((recording, row, 0.0) for row in usable.tolist())
     if not curves:
         raise InputError(
             f"{footprint.recordings[0].path}: the curves of '{footprint.name}' cover less than half of the "

@@ -11,15 +11,14 @@ from ..readers.survey import Footprint, Rows, Survey
 from ..settings import Settings
 from ..settings.echoes import EchoSettings
 from ..threads import one_blas_thread
-from .bands import find_bands, survey_spectrum
+from .channels import find_channels
 from .chirps import find_sweep_rate
 from .clips import Clip, excerpts, scattered
 from .envelopes import pulse_levels
 from .filtering import Filtered, Sample, band_pass
 from .given_curves import curves_recipe
-from .limits import check_channels
 from .pings import find_pings
-from .recipe import Band, Channel, Level, Recipe, Trigger, frequency_text
+from .recipe import Channel, Level, Recipe, Trigger
 from .rhythm import bands_come_apart, sounding_together
 from .timing import Timing, find_timing
 
@@ -49,13 +48,13 @@ def _holds_curves(survey: Survey) -> bool:
 
 
 def _waveform_recipe(survey: Survey, settings: EchoSettings, monitor: Monitor) -> Recipe:
-    clips = sample_clips(survey, monitor)
-    channels = _find_channels(survey, clips, settings, monitor)
+    clips = _sample_clips(survey, monitor)
+    channels = find_channels(survey, clips, settings, monitor)
     sample = _filtered(clips, channels, monitor)
     compressed = _with_chirps(channels, sample)
     if compressed != channels:
         channels, sample = compressed, _filtered(clips, compressed, monitor)
-    bands_apart = bool(bands_come_apart(sample))
+    bands_apart = bands_come_apart(sample)
     if bands_apart:
         sample = [[one.loudest_only() for one in footprint] for footprint in sample]
 
@@ -90,14 +89,13 @@ def _find_timings(
         monitor.check()
         if timing := find_timing(sample, together, settings):
             timings.append(timing)
-    if settings.bands or not any(timing.trigger.pulse for timing in timings):
-        return timings
-    # Beside a sonar's pulse, audible sound that keeps its own time is birds or voices.
+    # Beside an ultrasonic pulse, audible sound that keeps its own time is birds or voices.
     audible = {place for place, one in enumerate(channels) if one.band and one.band.centre < AUDIBLE_HERTZ}
-    return [one for one in timings if one.trigger.pulse or not audible.issuperset(one.trigger.channels)]
+    ultrasonic = [timing for timing in timings if not audible.issuperset(timing.trigger.channels)]
+    return ultrasonic if any(one.trigger.pulse for one in ultrasonic) and not settings.bands else timings
 
 
-def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
+def _sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
     """Clips by footprint."""
     usable = [footprint for footprint in survey.footprints if _has_rates(footprint)]
     budget = min(SAMPLED_VALUES // max(min(len(usable), SAMPLED_FOOTPRINTS), 1), MOST_VALUES_EACH)
@@ -120,64 +118,6 @@ def sample_clips(survey: Survey, monitor: Monitor) -> list[list[Clip]]:
 
 def _has_rates(footprint: Footprint) -> bool:
     return all(recording.sample_rate for recording in footprint.recordings)
-
-
-def _find_channels(
-    survey: Survey, sample: list[list[Clip]], settings: EchoSettings, monitor: Monitor
-) -> list[Channel]:
-    sources = sorted({source for clips in sample for clip in clips for source in clip.tracks})
-    check_channels(survey.source, len(sources))
-    chosen = [((low + high) / 2, Band(low, high)) for low, high in settings.bands_hertz]
-    highest = max(clip.sample_rate for clips in sample for clip in clips) / 2
-    if any(centre >= highest for centre, _ in chosen):
-        raise InputError(
-            f"{survey.source}: a band lies above {highest / 1000:g} kHz, the most that was recorded."
-        )
-    carriers = {}
-    for source in sources:
-        monitor.check()
-        found = find_bands(survey_spectrum(sample, source))
-        carriers[source] = _chosen_for(found, chosen, len(sources) > 1) if chosen else found
-    if not any(carriers.values()):
-        raise InputError(
-            f"{survey.source}: no sonar band stands out from the noise. If the signals are already "
-            "envelopes, say so (--curves); otherwise set the bands."
-        )
-    channels = _named(carriers)
-    check_channels(survey.source, len(channels))
-    return channels
-
-
-def _chosen_for(
-    found: list[tuple[float, Band]], chosen: list[tuple[float, Band]], several_tracks: bool
-) -> list[tuple[float, Band]]:
-    """Each is named after the carrier in it. Where tracks carry different bands, each keeps its own."""
-    own = []
-    for centre, band in chosen:
-        if inside := [hertz for hertz, _ in found if band.low < hertz < band.high]:
-            own.append((inside[0] if len(inside) == 1 else centre, band))
-    if len({hertz for hertz, _ in own}) < len(own):
-        return chosen
-    return own if own and (several_tracks or len(own) == len(chosen)) else chosen
-
-
-def _named(carriers: dict[str, list[tuple[float, Band]]]) -> list[Channel]:
-    """By frequency, unless the data names its channels. The track is added only to tell two apart."""
-    pairs = [(source, hertz, band) for source, bands in carriers.items() for hertz, band in bands]
-    for extra_digits in range(6):
-        frequencies = [frequency_text(hertz, extra_digits=extra_digits) for _, hertz, _ in pairs]
-        if len({(pair[0], name) for pair, name in zip(pairs, frequencies, strict=True)}) == len(pairs):
-            break
-    channels = []
-    for (source, _, band), frequency in zip(pairs, frequencies, strict=True):
-        if source and not source.startswith("track "):
-            name = source if len(carriers[source]) == 1 else f"{source}, {frequency}"
-        elif len(set(frequencies)) < len(frequencies):
-            name = f"{frequency}, {source or 'track 1'}"
-        else:
-            name = frequency
-        channels.append(Channel(name, source, band))
-    return channels
 
 
 def _filtered(clips: list[list[Clip]], channels: Sequence[Channel], monitor: Monitor) -> list[list[Filtered]]:

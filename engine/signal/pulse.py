@@ -142,7 +142,7 @@ def _recurring(sounds: Sequence[Sound]) -> list[Sound]:
     firsts = np.flatnonzero([sound.order == 0 for sound in sounds])
     best = np.minimum(np.minimum.reduceat(costs, firsts, axis=1), 6).sum(axis=1).argmin()
     parts = np.split(costs[best], firsts[1:])
-    return [sounds[first + int(part.argmin())] for first, part in zip(firsts, parts, strict=True)]
+    return [sounds[int(first + part.argmin())] for first, part in zip(firsts, parts, strict=True)]
 
 
 def _follows_range(sounds: Sequence[Sound], width: float) -> bool:

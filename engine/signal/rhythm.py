@@ -19,7 +19,7 @@ def bands_come_apart(sample: Sample) -> bool:
         sorted(peaks.values())[-2] < 0.4 * max(peaks.values()) for clips in footprints for peaks in clips
     ]
     varied = [len({max(peaks, key=peaks.__getitem__) for peaks in clips}) > 1 for clips in footprints]
-    return bool(alone) and np.mean(alone) > 0.8 and np.mean(varied) > 0.5
+    return bool(alone and np.mean(alone) > 0.8 and np.mean(varied) > 0.5)
 
 
 def sounding_together(sample: Sample, channels: int) -> list[tuple[int, ...]]:

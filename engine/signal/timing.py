@@ -25,7 +25,7 @@ def find_timing(sample: Sample, channels: tuple[int, ...], settings: EchoSetting
     trigger = Trigger(channels, "start", threshold=settings.threshold)
     if settings.align in ("auto", "pulse"):
         first = first_sound(sample, trigger)
-        timing = first and _on_pulse(sample, trigger, first, insist=settings.align == "pulse")
+        timing = _on_pulse(sample, trigger, first, insist=settings.align == "pulse") if first else None
         if timing or settings.align == "pulse":
             return timing
     if settings.align == "start":
@@ -63,7 +63,7 @@ def _on_pulse(sample: Sample, trigger: Trigger, first: FirstSound, insist: bool)
 
 def _on_start(sample: Sample, trigger: Trigger) -> Timing | None:
     profiles = typical_pings(sample, trigger, 0, np.inf)
-    return profiles and Timing(trigger, echo_window(profiles) or (0, profiles.seconds[-1]))
+    return Timing(trigger, echo_window(profiles) or (0, profiles.seconds[-1])) if profiles else None
 
 
 def _on_echo(sample: Sample, trigger: Trigger, echoes: list[list[Floats]]) -> Timing | None:

@@ -29,7 +29,7 @@ class Overlays(FigureView):
     def __init__(self, cursor: Cursor) -> None:
         super().__init__(cursor.state, Figure("Envelopes", (Panel(()),)), panel_height=110)
         self._cursor = cursor
-        self._means = np.zeros((0, 0, 0))
+        self._means: Floats = np.zeros((0, 0, 0))
         self._averaged: object = None
         self._terrains: tuple[Mark, ...] = ()
         self._summarised: tuple[object, ...] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
 
@@ -75,7 +76,7 @@ class SpectrumView(PlotCard):
     def _draw(self) -> None:
         trace, timed, recipe = self._trace, self.mode.currentData(), self._cursor.prepared.recipe
         first, last = (self._zero + milliseconds / 1000 for milliseconds in whole_span(recipe))
-        samples, start = trace.between(first, last) if trace else ((), 0.0)
+        samples, start = trace.between(first, last) if trace else (np.zeros(0), 0.0)
         self.curve.setVisible(bool(len(samples)) and not timed)
         self.image.setVisible(bool(len(samples)) and timed)
         self.view.setMouseEnabled(y=timed)
