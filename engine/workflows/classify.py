@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..analysis.classify.classification import Classification, TypicalEchoes
 from ..analysis.classify.familiarity import Familiarity
 from ..analysis.classify.features import Features, measure_pings
 from ..analysis.classify.prediction import Position, Prediction
@@ -42,6 +43,29 @@ def read_new_survey(
 
 def default_priors(model: Model | SelectionModel) -> Floats:
     return survey_priors(model.validation.truth, model.validation.units, len(model.terrains))
+
+
+def begin_classification(model: Model | SelectionModel, name: str, survey: Survey) -> Classification:
+    """An empty record, for `Classification.extended` to fill with what `classify` yields."""
+    typical = TypicalEchoes.of(model.echoes)
+    return Classification(
+        model=name,
+        model_accuracy=model.validation.accuracy.value,
+        warnings=model.warnings,
+        notes=survey.notes,
+        typical=typical,
+        priors=default_priors(model),
+        skipped=(),
+        footprints=(),
+        problems=(),
+        evidence=np.zeros((0, len(model.terrains))),
+        unfamiliar=np.zeros(0, bool),
+        strangeness=np.zeros(0),
+        pings=np.zeros(0, np.int64),
+        positions=np.zeros((0, 2)),
+        in_degrees=np.zeros(0, bool),
+        echoes=np.zeros((0, len(typical.channels), len(typical.x)), np.float32),
+    )
 
 
 def classify(

@@ -40,7 +40,9 @@ class Classification:
     """The arrays have a row for each footprint, and hold what `Prediction` describes."""
 
     model: str  # its name
+    model_accuracy: float  # on held-out footprints
     warnings: tuple[str, ...]
+    notes: tuple[str, ...]  # on reading the recordings
     typical: TypicalEchoes
     priors: Floats
     skipped: tuple[Skipped, ...]
@@ -53,27 +55,6 @@ class Classification:
     positions: Floats  # (footprints, 2) east and north, NaN where unknown
     in_degrees: Bools
     echoes: Floats
-
-    @staticmethod
-    def begin(
-        model: str, warnings: tuple[str, ...], typical: TypicalEchoes, priors: Floats
-    ) -> "Classification":
-        return Classification(
-            model,
-            warnings,
-            typical,
-            priors,
-            skipped=(),
-            footprints=(),
-            problems=(),
-            evidence=np.zeros((0, len(priors))),
-            unfamiliar=np.zeros(0, bool),
-            strangeness=np.zeros(0),
-            pings=np.zeros(0, np.int64),
-            positions=np.zeros((0, 2)),
-            in_degrees=np.zeros(0, bool),
-            echoes=np.zeros((0, len(typical.channels), len(typical.x)), np.float32),
-        )
 
     def extended(self, outcomes: Iterable[Prediction | Skipped]) -> "Classification":
         outcomes = list(outcomes)

@@ -3,6 +3,7 @@
 Nothing here looks at labels or at how many pings a footprint has.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -21,6 +22,7 @@ PEAK_SHARES = (0.1, 0.25, 0.5, 0.75)
 CHANGE_SHARES = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)  # of the echo's area, from its front
 REACHES = 0.5 ** np.arange(6, 0.5, -0.5)  # from the echo's middle, as shares of the curve
 SHARE_WITH_REPEATS = 0.95
+BATCH_VALUES = 2**17
 
 
 class Kind(IntEnum):
@@ -117,8 +119,7 @@ def measure_pings(curves: Curves, scale: FeatureScale) -> Features:
     stride = curves.ping.max() + 1
     pings, row = np.unique(curves.footprint.astype(np.int64) * stride + curves.ping, return_inverse=True)
     values = kinds = None
-    for channel in np.unique(curves.channel):
-        echoes = curves.channel == channel
+    for channel, echoes in _batches(curves):
         amplitudes = curves.values[echoes][:, curves.observed[channel]] / scale.floors[channel]
         parts = _measure_echoes(amplitudes)
         if scale.with_change:
@@ -129,6 +130,15 @@ def measure_pings(curves: Curves, scale: FeatureScale) -> Features:
         values[row[echoes], channel] = np.hstack(list(parts.values()))
     assert values is not None and kinds is not None
     return Features(values, pings // stride, kinds)
+
+
+def _batches(curves: Curves) -> Iterator[tuple[int, Ints]]:
+    """A channel and some of its rows, in whole footprints, few enough to keep working memory small."""
+    for channel in np.unique(curves.channel):
+        echoes = np.flatnonzero(curves.channel == channel)
+        footprint = curves.footprint[echoes]
+        batch = np.searchsorted(footprint, footprint) * len(curves.x) // BATCH_VALUES
+        yield from ((channel, rows) for rows in np.split(echoes, np.flatnonzero(np.diff(batch)) + 1))
 
 
 def _measure_echoes(amplitudes: Floats) -> dict[Kind, Floats]:

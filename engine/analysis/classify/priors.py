@@ -14,7 +14,7 @@ Priors = Mapping[str, float] | Sequence[float] | Floats
 
 
 def survey_priors(terrain: Ints, units: Ints, terrains: int) -> Floats:
-    """The default: the terrains' shares of the training footprints, evened out as far as chance explains them.
+    """The default: the terrains' shares in training, evened out as far as chance explains them.
 
     Holding out a group lowers its terrain's share, so in a small survey raw shares vote against the truth.
     """

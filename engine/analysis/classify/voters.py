@@ -176,13 +176,23 @@ def _discriminant(rows: Floats, members: Floats, weights: Floats, relevance: Flo
     spread = np.sqrt(shares @ residuals**2 + 1e-3)
     residuals, means = residuals / spread, means / spread
     rooted = residuals * np.sqrt(shares)[:, None]
-    covariance = rooted.T @ rooted
-    squares, size = (covariance**2).sum(), max(np.trace(covariance) / len(covariance), 1e-3)
+    products = rooted @ rooted.T if len(rooted) < rooted.shape[1] else rooted.T @ rooted  # the smaller serves
+    squares, size = (products**2).sum(), max(np.trace(products) / len(spread), 1e-3)
     error = (shares @ (residuals**2).sum(axis=1) ** 2 - squares) / weights.sum()
-    shrinkage = np.clip(error / max(squares - len(covariance) * size**2, 1e-12), 1e-3, 1)
-    ridge = np.diag(shrinkage * size * relevance.mean() / relevance)
-    slopes = np.linalg.solve((1 - shrinkage) * covariance + ridge, means.T)
+    shrinkage = np.clip(error / max(squares - len(spread) * size**2, 1e-12), 1e-3, 1)
+    ridge = shrinkage * size * relevance.mean() / relevance
+    slopes = _solve_ridge(rooted * np.sqrt(1 - shrinkage), ridge, means.T)
     return Discriminant(slopes / spread[:, None], -(means * slopes.T).sum(axis=1) / 2)
+
+
+def _solve_ridge(rows: Floats, ridge: Floats, targets: Floats) -> Floats:
+    """Solves (rows' rows + diag(ridge)) x = targets, by Woodbury's identity if the rows are few."""
+    if len(rows) >= len(ridge):
+        return np.linalg.solve(rows.T @ rows + np.diag(ridge), targets)
+    eased = rows / ridge
+    return targets / ridge[:, None] - eased.T @ np.linalg.solve(
+        eased @ rows.T + np.eye(len(rows)), eased @ targets
+    )
 
 
 def _kernel_ridge(rows: Floats, members: Floats, weights: Floats, relevance: Floats) -> KernelRidge:

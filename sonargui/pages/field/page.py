@@ -183,10 +183,9 @@ def _classify(
     name: str, fetch: Callable[[], Any], source: Source, settings: Settings, monitor: Monitor
 ) -> Iterator[Any]:
     """An empty Classification, and then what extends it."""
-    from engine.analysis.classify.classification import Classification, TypicalEchoes
-    from engine.workflows.classify import classify, default_priors, read_new_survey
+    from engine.workflows.classify import begin_classification, classify, read_new_survey
 
     model = fetch()
     survey = read_new_survey(model, source.path, settings, source.sheet, monitor)
-    yield Classification.begin(name, model.warnings, TypicalEchoes.of(model.echoes), default_priors(model))
+    yield begin_classification(model, name, survey)
     yield from classify(model, survey, threads=settings.threads, monitor=monitor)

@@ -41,7 +41,7 @@ class Review(QSplitter):
             MapView(state),
         )
         self.summary = label(role="muted", wrap=True)
-        self.skipped_button = button("", self._list_skipped, role="quiet", icon_name="warning")
+        self.skipped_button = button("", self._list_skipped, role="quiet", icon_name="info")
         self.priors_button = button(
             "Priors",
             self._edit_priors,
@@ -94,10 +94,12 @@ class Review(QSplitter):
             self.table.selectRow(0)
         self.table.blockSignals(False)
         self.map.show_map(shown, self.corrections)
-        tally = f"{counted(len(shown.footprints), 'footprint')} classified with “{shown.model}”"
-        self.summary.setText(f"{tally}; {shown.unfamiliar.sum():,} unfamiliar")
-        self.skipped_button.setText(f"{len(shown.skipped):,} left out")
-        self.skipped_button.setVisible(bool(shown.skipped))
+        self.summary.setText(
+            f"{counted(len(shown.footprints), 'footprint')}, {shown.unfamiliar.sum():,} unfamiliar. "
+            f"“{shown.model}” was {shown.model_accuracy:.0%} right in validation."
+        )
+        self.skipped_button.setText(f"{len(shown.skipped):,} left out" if shown.skipped else "Notes")
+        self.skipped_button.setVisible(bool(shown.skipped or shown.notes))
         self.priors_button.setText("Priors (yours)" if weights else "Priors")
         self.priors_button.setEnabled(result is not None)
         self.train_button.setEnabled(bool(self.corrections))
@@ -176,4 +178,4 @@ class Review(QSplitter):
         from ...widgets.import_summary import show_import_summary
 
         if self.shown:
-            show_import_summary(self, self.shown.skipped, ())
+            show_import_summary(self, self.shown.skipped, self.shown.notes)

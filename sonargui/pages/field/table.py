@@ -20,16 +20,16 @@ from ...words import plain_tooltip
 if TYPE_CHECKING:
     from engine.analysis.classify.classification import Classification
 
+UNSURE_BELOW = 0.7
 COLUMNS = {
     "Footprint": "One patch of ground.",
-    "Check": "Unfamiliar: like none of the terrains that the model knows. A fault in the recording is named instead. "
-    "Unsure: no terrain reaches 70%. "
+    "Check": "Unfamiliar: like none of the terrains that the model knows. "
+    f"Unsure: no terrain reaches {UNSURE_BELOW:.0%}. A fault in the recording is named instead. "
     "Sorting by this column puts the unfamiliar first, and then the least certain.",
     "Predicted": "The most probable terrain.",
     "Corrected": "The terrain that you gave it. The prediction is kept as it was.",
 }
 FOOTPRINT, CHECK, PREDICTED, CORRECTED = range(len(COLUMNS))
-UNSURE_BELOW = 0.7
 HEADER_MARGIN = 26
 WIDEST_COLUMN = 190
 Role = Qt.ItemDataRole

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.analysis.classify.classification import Classification, TypicalEchoes
 from engine.analysis.classify.model_scores import scores_by_look
 from engine.analysis.classify.prediction import Position, prediction_header
 from engine.errors import InputError
@@ -17,16 +16,16 @@ from engine.settings import Settings
 from engine.simulate.rigs import PAPER_RIG
 from engine.simulate.survey import MemoryAudio, simulate_survey
 from engine.store.geojson import write_geojson
-from engine.workflows.classify import classify, default_priors
+from engine.workflows.classify import begin_classification, classify
 from engine.workflows.fit import fit
 from engine.workflows.prepare import prepare
 
-SETTINGS = Settings(threads=1).changed(echoes={"points": 256})
+SETTINGS = Settings(threads=1)
 
 
 @pytest.fixture(scope="module")
 def prepared():
-    return prepare(simulate_survey(footprints=15, pings=4), SETTINGS)
+    return prepare(simulate_survey(pings=4), SETTINGS)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +108,7 @@ def test_bad_priors_are_refused_before_any_work(model):
 
 
 def placed(model, *positions):
-    empty = Classification.begin("model", (), TypicalEchoes.of(model.echoes), default_priors(model))
+    empty = begin_classification(model, "model", new_survey(1))
     pairs = zip(classify(model, new_survey(1)), positions, strict=False)
     return empty.extended(replace(one, position=position) for one, position in pairs)
 
