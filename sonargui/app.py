@@ -63,7 +63,7 @@ def open_window(application: QApplication) -> MainWindow:
     catcher.install()
     window.show()
     application.processEvents()
-    threading.Thread(target=load_libraries, name="libraries").start()
+    threading.Thread(target=_preload, name="libraries").start()
     return window
 
 
@@ -108,6 +108,11 @@ def settle(window: MainWindow) -> None:
         QTimer.singleShot(15, loop, loop.quit)
         loop.exec()
         quiet = quiet + 1 if window.state.jobs.idle else 0
+
+
+def _preload() -> None:
+    load_libraries()
+    gc.freeze()  # or each full collection stalls the window to walk through them
 
 
 def _follow_appearance() -> None:

@@ -16,10 +16,14 @@ TOPICS = (
 
 class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="sonargui help")
+        super().__init__(parent)
+        self.setWindowTitle("sonargui help")
         self._texts = [resource_path(f"help/{topic}.md").read_text(encoding="utf-8") for topic in TOPICS]
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maximumWidth=210)
-        self.topics = QListWidget(maximumWidth=210, accessibleName="Topics")
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.topics = QListWidget()
+        self.topics.setAccessibleName("Topics")
+        for narrow in (self.search, self.topics):
+            narrow.setMaximumWidth(210)
         self.topics.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.text = QTextBrowser(openLinks=False)
         self.text.document().setDocumentMargin(20)

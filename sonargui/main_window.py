@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
 
 from engine.errors import Question
 
@@ -34,7 +34,8 @@ class MainWindow(QMainWindow):
     """With `remember` off, it leaves the recent projects and the other preferences alone."""
 
     def __init__(self, *, remember: bool = True) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._remember = remember
         self._known_path: Path | None = None
         self.state = ProjectState(None, self)
@@ -85,6 +86,11 @@ class MainWindow(QMainWindow):
         self.state, self.workspace = state, Workspace(state)
         self._attach()
         return True
+
+    def finish_typing(self) -> None:
+        """A shortcut does not move the focus, so a setting that was just typed would be left behind."""
+        if isinstance(editor := self.focusWidget(), QLineEdit):
+            editor.editingFinished.emit()
 
     @Slot(object)
     def show_error(self, error: BaseException) -> None:
@@ -143,6 +149,7 @@ class MainWindow(QMainWindow):
     def _may_leave(self) -> bool:
         """A fit needs no question, since it can be resumed."""
         document, results = self.state.document, self.state.results
+        self.finish_typing()
         document.save()
         if document.save_problem or results.in_memory_only:
             message = "Your latest work could not be saved. To keep it, cancel, and then use Save as."

@@ -75,6 +75,7 @@ class Menus(QObject):
         action = self.actions[text.replace("&", "").rstrip("…")] = QAction(text, self)
         action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys))
         action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS takes "settings" for its Preferences
+        action.triggered.connect(self._window.finish_typing)
         action.triggered.connect(lambda: act())
         menu.addAction(action)
         if when:
@@ -162,12 +163,16 @@ class Menus(QObject):
         def running() -> Job | None:
             return next((job for job in window.state.jobs.active if job.queued), None)
 
-        def stoppable() -> Job | None:
-            return job if (job := running()) and job.stoppable else None
+        def stoppable() -> bool:
+            return (job := running()) is not None and job.stoppable
+
+        def end(how: Callable[[Job], None]) -> None:
+            if job := running():
+                how(job)
 
         self._add(menu, "&Fit a model", fit, "Ctrl+Return", lambda: can_fit(window.state))
-        self._add(menu, "&Stop and keep", lambda: (job := stoppable()) and job.stop(), "Ctrl+.", stoppable)
-        self._add(menu, "&Discard the run", lambda: (job := running()) and job.cancel(), when=running)
+        self._add(menu, "&Stop and keep", lambda: end(Job.stop), "Ctrl+.", stoppable)
+        self._add(menu, "&Discard the run", lambda: end(Job.cancel), when=running)
 
     def _fill_help(self, menu: QMenu) -> None:
         window = self._window

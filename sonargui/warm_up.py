@@ -12,6 +12,7 @@ from engine.version import VERSION
 from .errors import log
 from .places import preferences
 
+ARGUMENTS = ["warm-up"] if getattr(sys, "frozen", False) else ["-P", "-m", "sonargui.cli", "warm-up"]
 SLOW_MILLISECONDS = 20_000  # far longer than checking a full cache takes
 
 
@@ -28,9 +29,8 @@ class WarmUp(QObject):
         self._patience.timeout.connect(self._show_if_running)
 
     def start(self) -> None:
-        launcher = [] if getattr(sys, "frozen", False) else ["-P", "-m", "sonargui.cli"]
         self.compiling.emit(preferences().value("compiled") != VERSION)
-        self._process.start(sys.executable, [*launcher, "warm-up"])
+        self._process.start(sys.executable, ARGUMENTS)
         self._patience.start()
 
     def stop(self) -> None:

@@ -56,9 +56,9 @@ class Welcome(QWidget):
             label("Or drop any of these on this window.", "muted"),
         )
         self.progress = JobProgress()
-        self.recent = QListWidget(
-            accessibleName="Recent projects", textElideMode=Qt.TextElideMode.ElideMiddle
-        )
+        self.recent = QListWidget()
+        self.recent.setAccessibleName("Recent projects")
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.itemClicked.connect(self._choose)
         self.recent.itemActivated.connect(self._choose)

@@ -29,7 +29,9 @@ class Workspace(QSplitter):
         heading = self._heading = label(role="overline")
         heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         heading.setContentsMargins(10, 8, 0, 0)
-        sidebar = QFrame(objectName="sidebar", minimumWidth=180)
+        sidebar = QFrame()
+        sidebar.setObjectName("sidebar")
+        sidebar.setMinimumWidth(180)
         layout = column(self.steps, heading, self.tree, spacing=4)
         layout.setContentsMargins(8, 12, 8, 4)
         sidebar.setLayout(layout)
@@ -62,7 +64,9 @@ class Workspace(QSplitter):
 
 
 def _steps() -> QListWidget:
-    steps = QListWidget(iconSize=QSize(18, 18), accessibleName="Pages")
+    steps = QListWidget()
+    steps.setIconSize(QSize(18, 18))
+    steps.setAccessibleName("Pages")
     steps.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     steps.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -11,11 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import InputError
 from ..settings import Settings
+from ..settings.reading import ReadingSettings
 from .atomic import write_text
 
 SUFFIX = ".sonargui"
 FORMAT = "sonargui project"
 FORMAT_VERSION = 1
+PLACES = ("path", "sheet")  # the fields of a Source that are paths
 LARGEST_BYTES = 256 * 2**20
 FILE_NAME = r"^[^/\\:]*[^/\\:.][^/\\:]*$"  # one name, so that it cannot point out of its folder
 
@@ -29,6 +31,7 @@ class Source(Entry):
 
     path: Path
     sheet: Path | None = None
+    reading: ReadingSettings | None = None  # another trip's layout; the project's own is in its settings
 
 
 class Addition(Entry):
@@ -66,11 +69,16 @@ class Project(Entry):
     priors: dict[str, tuple[float, ...]] = {}  # classification -> the weight of each terrain
     results_folder: str | None = Field(None, pattern=FILE_NAME)
 
+    @property
+    def sources(self) -> list[Source]:
+        """All that a fit reads."""
+        return [*filter(None, [self.source]), *(addition.source for addition in self.additions)]
+
 
 def save_project(project: Project, path: Path) -> None:
     content = project.model_dump(mode="json")
     for source in _sources(content):
-        source.update({key: _both_ways(Path(place), path.parent) for key, place in source.items() if place})
+        source.update({key: _both_ways(Path(source[key]), path.parent) for key in PLACES if source[key]})
     content = {"format": FORMAT, "format_version": FORMAT_VERSION, **content}
     write_text(path, json.dumps(content, indent=1))
 
@@ -86,7 +94,7 @@ def load_project(path: Path) -> Project:
         if content.pop("format_version") > FORMAT_VERSION:
             raise InputError(f"{path}: a newer sonargui saved this project. Update sonargui to open it.")
         for source in _sources(content):
-            source.update({key: _found(place, path.parent) for key, place in source.items() if place})
+            source.update({key: _found(source[key], path.parent) for key in PLACES if source.get(key)})
         return Project.model_validate(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error

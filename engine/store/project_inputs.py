@@ -4,9 +4,9 @@ import hashlib
 import json
 import zlib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from ..errors import InputError
 from ..progress import Monitor
 from ..readers.survey import Survey
 from ..settings import Settings
@@ -46,11 +46,8 @@ def fingerprints(
 
 def _checksum(path: Path, monitor: Monitor) -> int:
     checksum = 0
-    try:
-        with path.open("rb") as file:
-            while chunk := file.read(CHUNK_BYTES):
-                monitor.check()
-                checksum = zlib.crc32(chunk, checksum)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
+    with suppress(OSError), path.open("rb") as file:  # preparing names a damaged file, and goes on
+        while chunk := file.read(CHUNK_BYTES):
+            monitor.check()
+            checksum = zlib.crc32(chunk, checksum)
     return checksum

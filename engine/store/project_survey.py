@@ -7,6 +7,7 @@ from ..progress import Monitor
 from ..readers.load import read_survey
 from ..readers.survey import Skipped, Survey
 from ..settings import Settings
+from ..settings.reading import ReadingSettings
 from .project import Addition, Source
 
 
@@ -15,13 +16,7 @@ def read_sources(
 ) -> Survey:
     survey = read_survey(source.path, settings, source.sheet, monitor)
     for addition in additions:
-        path, sheet, terrains = (
-            addition.source.path,
-            addition.source.sheet,
-            tuple(set(addition.labels.values())),
-        )
-        trip = read_survey(path, settings, sheet, monitor, terrains=terrains)
-        survey = _joined(survey, trip, addition.labels)
+        survey = _joined(survey, _read_trip(addition, settings, monitor), addition.labels)
     return survey
 
 
@@ -31,6 +26,18 @@ def relabelled(survey: Survey, labels: Mapping[str, str]) -> Survey:
         for footprint in survey.footprints
     )
     return replace(survey, footprints=tuple(footprints))
+
+
+def _read_trip(addition: Addition, settings: Settings, monitor: Monitor) -> Survey:
+    """As it was read to be classified: with the project's recorder, but a layout of its own."""
+    source = addition.source
+    reading = (source.reading or ReadingSettings()).model_dump()
+    for name in ("sample_rate", "time_expansion"):
+        reading[name] = reading[name] or getattr(settings.reading, name)
+    terrains = tuple(sorted(set(addition.labels.values())))
+    return read_survey(
+        source.path, settings.changed(reading=reading), source.sheet, monitor, terrains=terrains
+    )
 
 
 def _joined(survey: Survey, trip: Survey, labels: Mapping[str, str]) -> Survey:

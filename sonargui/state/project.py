@@ -61,7 +61,7 @@ class ProjectState(QObject):
     def own_files(self) -> set[Path]:
         """What an export must never replace."""
         project, survey = self.document.project, self.recordings.survey
-        sources = [project.source, *(one.source for one in (*project.additions, *project.results))]
+        sources = [*project.sources, *(result.source for result in project.results)]
         files = {place for source in sources if source for place in (source.path, source.sheet)}
         files |= {self.document.path, *(self.results.path(result.id) for result in project.results)}
         files |= {part.path for one in (survey.footprints if survey else ()) for part in one.recordings}
@@ -107,8 +107,12 @@ class ProjectState(QObject):
         project = self.document.project
         description = f"Add {counted(len(labels), 'footprint')} to the recordings"
         if project.source is None or project.source.path == source.path:
+            settings = self.settings
+            if project.source is None and source.reading:
+                settings = settings.changed(reading=source.reading.model_dump())
+            labelled = {**project.labels, **labels}
             self.document.edit(
-                description, source=project.source or source, labels={**project.labels, **labels}
+                description, source=project.source or source, labels=labelled, settings=settings
             )
         else:
             others = (addition for addition in project.additions if addition.source.path != source.path)

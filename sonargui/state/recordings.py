@@ -54,9 +54,7 @@ class Recordings(QObject):
 
     @property
     def missing(self) -> list[Path]:
-        project = self._document.project
-        sources = [project.source, *(addition.source for addition in project.additions)]
-        places = [place for source in sources if source for place in (source.path, source.sheet)]
+        places = [place for source in self._document.project.sources for place in (source.path, source.sheet)]
         return [place for place in places if place and not place.exists()]
 
     @property

@@ -59,6 +59,8 @@ class Results(QObject):
         return next((one for one in finished if one.id == chosen), finished[-1] if finished else None)
 
     def choose(self, result: Result) -> None:
+        if self.problems.pop(result.id, None):  # its drive may be back
+            self.changed.emit()
         self._document.amend(current=self._document.project.current | {result.kind: result.id})
 
     def content(self, result: Result | None, record_type: type[Record]) -> Record | None:

@@ -22,7 +22,7 @@ AMBER = "#c98a0b"
 
 class ProjectTree(QTreeWidget):
     def __init__(self, state: ProjectState) -> None:
-        super().__init__(columnCount=2, headerHidden=True, uniformRowHeights=True, indentation=14)
+        super().__init__(columnCount=2)
         self._state = state
         self._footprints: dict[str, QTreeWidgetItem] = {}
         self._running: list[tuple[str, bool]] = []
@@ -30,11 +30,15 @@ class ProjectTree(QTreeWidget):
         self._icons |= {name: icon(name, AMBER) for name in ("flag", "warning", "pause-circle")}
         self._strong = self.font()
         self._strong.setWeight(self._strong.Weight.DemiBold)
+        self._icons[""] = swatch("transparent")  # keeps unmarked names in line
         self.edits = TreeActions(state, self)
         self.groups = {
             name: self._group(name) for name in ("Recordings", "Runs", "Models", "Classifications")
         }
         self.setAccessibleName("Project")
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(14)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # recorders number their files at the end
         self.header().setStretchLastSection(False)
@@ -80,7 +84,7 @@ class ProjectTree(QTreeWidget):
             name = footprint.name
             mark = "prohibit" if name in excluded else "flag" if name in flags else ""
             notes = (*(["Excluded"] if name in excluded else []), *flags.get(name, ()))
-            item = self._footprints[name] = _item(FOOTPRINT, name, name, self._icons.get(mark), notes)
+            item = self._footprints[name] = _item(FOOTPRINT, name, name, self._icons[mark], notes)
             if name in excluded:
                 font = self.font()
                 font.setStrikeOut(True)
@@ -130,7 +134,8 @@ class ProjectTree(QTreeWidget):
         if job := results.running.get(result.id):
             mark, note = "hourglass", "queued" if job.waiting else "running"
         elif result.status == "unfinished":
-            mark, note = "pause-circle", "paused"
+            mark, note = "pause-circle", "cut off"
+            notes.append("Interrupted. The Fit page's run queue can resume it.")
         elif stale:
             mark, note = "warning", "stale"
         elif result.status == "unconverged":
@@ -183,12 +188,11 @@ def _children(item: QTreeWidgetItem) -> list[QTreeWidgetItem]:
     return [child for place in range(item.childCount()) if (child := item.child(place))]
 
 
-def _item(kind: int, key: str, text: str, mark: QIcon | None, notes: Iterable[str] = ()) -> QTreeWidgetItem:
+def _item(kind: int, key: str, text: str, mark: QIcon, notes: Iterable[str] = ()) -> QTreeWidgetItem:
     item = QTreeWidgetItem([text], kind)
     item.setData(0, KEY, key)
     item.setToolTip(0, plain_tooltip("\n".join(filter(None, (text, *notes)))))
-    if mark is not None:
-        item.setIcon(0, mark)
+    item.setIcon(0, mark)
     return item
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from engine.store.atomic import check_target
 
 from ..places import file_name, preferences
 from ..words import plain_caption
+from .basics import Part, column
 
 MODEL_FILES = "Models (*.h5)"
 CSV_FILES = "CSV table (*.csv)"
@@ -62,6 +63,20 @@ def confirm(parent: QWidget, message: str, action: str) -> bool:
     box.addButton(plain_caption(action), QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     return box.exec() != QMessageBox.StandardButton.Cancel
+
+
+def show_panel(parent: QWidget, title: str, width: int, *parts: Part) -> QDialog:
+    """A dialog with nothing to confirm."""
+    dialog, buttons = QDialog(parent), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    layout = column(*parts, buttons)
+    layout.setContentsMargins(18, 16, 18, 16)
+    dialog.setLayout(layout)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(width)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+    return dialog
 
 
 def message_box(parent: QWidget | None, message: str, kind: QMessageBox.Icon) -> QMessageBox:

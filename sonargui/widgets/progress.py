@@ -32,7 +32,8 @@ class ProgressBar(QWidget):
     """Qt's own bar redraws sixty times a second when the end is unknown, which a laptop's fit would feel."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Progress")
+        super().__init__()
+        self.setAccessibleName("Progress")
         self.setFixedHeight(6)
         self._share: float | None = None
         self._animation = QTimer(self, interval=FRAME_MILLISECONDS)

@@ -33,7 +33,9 @@ def relink(parent: QWidget, state: ProjectState) -> None:
         return candidate if candidate.exists() else place
 
     def relinked(source: Source | None) -> Source | None:
-        return source and Source(path=moved(source.path), sheet=source.sheet and moved(source.sheet))
+        return source and source.model_copy(
+            update={"path": moved(source.path), "sheet": source.sheet and moved(source.sheet)}
+        )
 
     project = state.document.project
     results = tuple(one.model_copy(update={"source": relinked(one.source)}) for one in project.results)

@@ -133,3 +133,11 @@ def test_a_typed_setting_is_taken_or_refused(window, qtbot, typed, kept):
     qtbot.keyClicks(editor, typed)
     qtbot.keyClick(editor, Qt.Key.Key_Return)
     assert window.state.settings.model.prior_strength == float(editor.text()) == kept
+
+
+def test_a_setting_still_being_typed_counts_when_the_shortcut_starts_a_fit(window, page, qtbot):
+    editor = page.form.editors["seed"].widget
+    editor.setFocus()
+    qtbot.keyClicks(editor, "2")
+    window.menus.actions["Fit a model"].trigger()
+    assert window.state.results.all(MODEL)[0].settings.seed == 12

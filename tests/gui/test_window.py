@@ -11,13 +11,15 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.report.figure import Cells, Figure, Line, Panel
 from engine.store.model_file import save_model
+from engine.store.project import load_project
 from engine.table import Table
 from sonargui.app import paint_pages
 from sonargui.help import HelpWindow
 from sonargui.pages.catalogue import PAGES
-from sonargui.places import file_name, recent_projects
+from sonargui.places import file_name, log_file, recent_projects
 from sonargui.plots.figure_view import FigureView
 from sonargui.theme import DARK, LIGHT
+from sonargui.warm_up import WarmUp
 from sonargui.widgets.table_view import TableView
 
 ROOT = Path(__file__).parents[2]
@@ -57,6 +59,39 @@ def test_the_self_test_paints_every_page_and_remembers_nothing(window, recording
     save_model(model, tmp_path / "model.h5")
     paint_pages(tmp_path, recordings, tmp_path / "model.h5")
     assert not recent_projects()
+
+
+BROKEN_PAGE = """
+from PySide6.QtWidgets import QApplication
+from sonargui.app import open_window, settle
+from sonargui.pages.fit.page import FitPage
+FitPage.refresh = lambda _: 1 / 0
+window = open_window(QApplication([]))
+window.state.change_settings("", seed=7)
+window.menus.actions["Fit"].trigger()
+settle(window)
+print(QApplication.activeModalWidget().text())
+window.close()
+"""
+
+
+def test_an_error_in_a_page_is_shown_and_logged_and_the_project_is_saved(window):
+    shown = subprocess.run(
+        [sys.executable, "-c", BROKEN_PAGE], check=True, cwd=ROOT, capture_output=True, text=True
+    )
+    assert "Something went wrong" in shown.stdout
+    assert "ZeroDivisionError" in log_file().read_text(encoding="utf-8")
+    assert load_project(recent_projects()[0]).settings.seed == 7
+
+
+def test_compiling_is_announced_at_the_first_launch_only(window, qtbot, monkeypatch):
+    monkeypatch.setattr("sonargui.warm_up.ARGUMENTS", ["-c", "pass"])
+    for first in (True, False):
+        warm_up, states = WarmUp(window), []
+        warm_up.compiling.connect(states.append)
+        warm_up.start()
+        qtbot.waitUntil(lambda states=states: len(states) == 2, timeout=30_000)
+        assert states == [first, False]
 
 
 def test_the_self_test_raises_what_a_page_raises(window, recordings, model, tmp_path, monkeypatch):

@@ -66,7 +66,8 @@ class ChainsView(FigureView):
     def _draw_live(self) -> None:
         if (chains := self._chains) is None:
             return
-        group, panels = self._quantity.currentData(), []
+        group = self._quantity.currentData()
+        panels: list[Panel] = []
         for name, traces in chains.traces.items():
             quantity, _, owner = name.partition(" of ")
             if quantity == group and len(panels) < MOST_PANELS:

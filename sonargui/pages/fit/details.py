@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engine.store.project import Result
 
 from ...state.project import ProjectState
-from ...widgets.basics import button, column, label, row
+from ...widgets.basics import button, label, row
+from ...widgets.dialogs import show_panel
 from ...widgets.table_view import TableView
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 def show_details(
     parent: QWidget, state: ProjectState, result: Result, model: Model, tooltips: dict[str, str]
 ) -> None:
-    dialog = QDialog(parent, windowTitle=result.title, minimumWidth=780)
-
     def adopt() -> None:
         state.document.edit("Use a run's settings", settings=result.settings)
         dialog.accept()
@@ -36,16 +35,5 @@ def show_details(
     text = QPlainTextEdit("\n".join((*notes, "", result.settings.to_toml())), readOnly=True)
     same_settings = button("Use these settings", adopt)
     same_settings.setEnabled(result.settings != state.settings)
-    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    close.rejected.connect(dialog.reject)
-    layout = column(
-        label("Convergence", "heading"),
-        table,
-        label("Notes and settings", "heading"),
-        text,
-        row(same_settings, close),
-    )
-    layout.setContentsMargins(18, 16, 18, 16)
-    dialog.setLayout(layout)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+    parts = label("Convergence", "heading"), table, label("Notes and settings", "heading"), text
+    dialog = show_panel(parent, result.title, 740, *parts, row(same_settings, None))

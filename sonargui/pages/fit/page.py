@@ -107,7 +107,8 @@ class FitPage(Page):
 
     def _show_data(self) -> None:
         state = self.state
-        if not state.recordings.ready:
+        everything = state.recordings.prepared
+        if everything is None or not state.recordings.ready:
             self._data.setText("Being read…" if state.recordings.loading else "The recordings are not open.")
             self._checked, self._design_warnings = None, ()
             return
@@ -119,7 +120,10 @@ class FitPage(Page):
             f"{counted(int(labelled[curves.footprint].sum()), 'echo', 'echoes')} in "
             + counted(len(curves.channels), "channel"),
         ]
-        left_out = {"excluded": len(state.excluded), "without a label": int((~labelled).sum())}
+        left_out = {
+            "excluded": len(everything.curves.footprints) - len(table),
+            "without a label": int((~labelled).sum()),
+        }
         lines += [f"Left out: {count:,} {why}" for why, count in left_out.items() if count]
         self._data.setText("\n".join(lines))
         self._check_design(table.take(labelled.nonzero()[0]), state.settings)
