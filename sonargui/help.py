@@ -22,6 +22,7 @@ class HelpWindow(QDialog):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.topics = QListWidget()
         self.topics.setAccessibleName("Topics")
+        self.topics.setSpacing(4)
         for narrow in (self.search, self.topics):
             narrow.setMaximumWidth(210)
         self.topics.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])

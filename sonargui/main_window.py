@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .pages.page import Page
 
 USUAL_SIZE = (1360, 860)
-SMALLEST_SIZE = (1000, 600)
+SMALLEST_SIZE = (860, 460)
 
 
 class MainWindow(QMainWindow):

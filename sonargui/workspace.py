@@ -1,7 +1,17 @@
 """An open project: the sidebar, and the page on show."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy, QSplitter, QStackedWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from .pages.catalogue import PAGES, build_page
 from .pages.page import Page
@@ -13,6 +23,7 @@ from .words import plain_tooltip
 
 SIDEBAR_WIDTH = 240
 STEP_HEIGHT = 31
+SMALLEST_PAGE = QSize(820, 560)
 
 
 class Workspace(QSplitter):
@@ -36,7 +47,10 @@ class Workspace(QSplitter):
         layout.setContentsMargins(8, 12, 8, 4)
         sidebar.setLayout(layout)
         self.addWidget(sidebar)
-        self.addWidget(self._stack)
+        room = QScrollArea(widgetResizable=True)
+        room.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        room.setWidget(_PageRoom(self._stack))
+        self.addWidget(room)
         self.setStretchFactor(1, 1)
         self.setSizes([SIDEBAR_WIDTH, 1000])
         state.document.saved.connect(self._show_name)
@@ -61,6 +75,20 @@ class Workspace(QSplitter):
         name = path.stem if path else "New project"
         self._heading.setText(self._heading.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 210))
         self._heading.setToolTip(plain_tooltip(str(path or "")))
+
+
+class _PageRoom(QWidget):
+    """On a very small screen the page scrolls. A layout here would make it scroll on every screen,
+    as Qt gives wrapped text its preferred height in a scroll area."""
+
+    def __init__(self, pages: QWidget) -> None:
+        super().__init__()
+        self._pages = pages
+        pages.setParent(self)
+        self.setMinimumSize(SMALLEST_PAGE)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._pages.resize(event.size())
 
 
 def _steps() -> QListWidget:

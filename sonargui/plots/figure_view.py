@@ -23,6 +23,7 @@ from .style import Canvas, ZoomBox, set_labels, show_range_axis
 
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
 LEGEND_GAP = 14
+AXIS_WIDTH = 80
 
 
 class FigureView(Card):
@@ -77,6 +78,7 @@ class FigureView(Card):
             _draw(plot, items, replace(panel, y_label="") if repeated else panel)
             if rearranged or not keep_zoom:
                 plot.vb.go_home()
+        self._fit_titles()
 
     def blank(self) -> None:
         """Empty the panels, and keep their axes."""
@@ -103,7 +105,17 @@ class FigureView(Card):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._place_legend()
+        with contained():
+            self._place_legend()
+            self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        """A long title would widen its panel at the others' cost."""
+        room = max(self.width() // max(self._columns, 1) - AXIS_WIDTH, 2 * AXIS_WIDTH)
+        for plot, panel in zip(self.plots, self.figure.panels if self.figure else (), strict=False):
+            set_labels(
+                plot, title=self.fontMetrics().elidedText(panel.title, Qt.TextElideMode.ElideMiddle, room)
+            )
 
     def _place_legend(self) -> None:
         """Beside the title where there is room, since laptop screens are short."""
@@ -163,7 +175,7 @@ def _draw(plot: pg.PlotItem, items: list[QGraphicsItem], panel: Panel) -> None:
     items[:] = [item for mark in panel.marks for item in items_for(mark, panel.log_y)]
     for item in items:
         view.addItem(item)
-    set_labels(plot, title=panel.title, bottom=panel.x_label, left=panel.y_label)
+    set_labels(plot, bottom=panel.x_label, left=panel.y_label)
     show_range_axis(plot, panel.metres_per_x)
     plot.getAxis("left").setLogMode(panel.log_y)
     for side, names in (("bottom", panel.x_ticks), ("left", panel.y_ticks)):

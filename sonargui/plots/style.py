@@ -37,7 +37,6 @@ def set_labels(plot: pg.PlotItem, *, title: str | None = None, **sides: str) -> 
         plot.setTitle(markup, color=theme().ink, size=f"{QApplication.font().pointSizeF()}pt", justify="left")
         if title:
             plot.layout.setRowFixedHeight(0, QApplication.font().pointSizeF() * 2.4)
-        plot.titleLabel.setMinimumWidth(0)  # a long title must not widen its panel
 
 
 def show_range_axis(plot: pg.PlotItem, metres_per_x: float | None) -> None:

@@ -119,7 +119,7 @@ def _typed(kind: Any, optional: bool, commit: Commit) -> Editor:
             commit(None if optional and not text else _parsed(text, kind))
 
     line.editingFinished.connect(finish)
-    return Editor(line, lambda value: line.setText(_written(value)))
+    return Editor(line, lambda value: line.setText(written(value)))
 
 
 def _parsed(text: str, kind: Any) -> Any:
@@ -136,7 +136,7 @@ def _parsed(text: str, kind: Any) -> Any:
     return text.replace(",", ".") if decimal_comma else text
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
     if isinstance(value, tuple):
-        return ("; " if value and isinstance(value[0], tuple) else ", ").join(map(_written, value))
+        return ("; " if value and isinstance(value[0], tuple) else ", ").join(map(written, value))
     return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -14,7 +15,7 @@ from ..state.project import ProjectState
 from ..theme import icon
 from ..words import plain_tooltip
 from .basics import button, column, holder, label, row
-from .setting_editors import Editor, editor_for
+from .setting_editors import Editor, editor_for, written
 
 NAME_COLUMNS = {
     "model.covariates",
@@ -86,8 +87,7 @@ class SettingsForm(QWidget):
         self._unfold.setIcon(icon("caret-right" if self._advanced.isHidden() else "caret-down"))
 
     def _value(self, path: str) -> Any:
-        section, _, name = path.rpartition(".")
-        return getattr(getattr(self._state.settings, section) if section else self._state.settings, name)
+        return attrgetter(path)(self._state.settings)
 
     def _show_values(self) -> None:
         self._problem.hide()
@@ -98,6 +98,13 @@ class SettingsForm(QWidget):
     def _show_columns(self) -> None:
         for path in NAME_COLUMNS & self.editors.keys():
             self.editors[path].show(self._value(path))
+
+
+def unusual_settings(settings: Settings) -> list[str]:
+    """Those that are not at their defaults, as the panels name them."""
+    fields = (entry for name in Settings.model_fields for entry in _fields(name))
+    values = ((field, attrgetter(path)(settings)) for path, field in fields)
+    return [f"{field.title}: {written(value)}" for field, value in values if value != field.default]
 
 
 def _form() -> QFormLayout:

@@ -23,6 +23,7 @@ from sonargui.state import runs
 from .shared import print_table
 
 LAUNCHES = 5
+SWEEP_LIMIT = 3000  # keeps the robust runs short
 FIRST_PAINT = """
 import os
 from PySide6.QtCore import QEvent
@@ -74,7 +75,7 @@ def first_paint():
 
 def fit_rows(window, family):
     state = window.state
-    state.change_settings("", model={"family": family})
+    state.change_settings("", model={"family": family}, sampling={"sweep_limit": SWEEP_LIMIT})
     fit(
         state.recordings.training(), state.settings.changed(sampling={"sweep_limit": 10})
     )  # loads the kernels

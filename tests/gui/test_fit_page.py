@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from engine.models import mixed
 from engine.models.run import Run
@@ -59,6 +60,9 @@ def test_extending_makes_a_longer_run_and_keeps_the_first(page, settle):
     first, sweeps = state.results.current(MODEL), state.model.fit.convergence.sweeps
     assert first.status == "unconverged"
     assert "Not converged" in page.run.verdict.messages[0]
+    page.run.details_button.click()
+    assert "Sweep limit: 40" in page.run.findChild(QPlainTextEdit).toPlainText()
+    page.run.findChild(QDialog).close()
     page.run.extend_button.click()
     settle()
     assert state.model.fit.convergence.sweeps > sweeps

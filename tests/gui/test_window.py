@@ -21,6 +21,7 @@ from sonargui.plots.figure_view import FigureView
 from sonargui.theme import DARK, LIGHT
 from sonargui.warm_up import WarmUp
 from sonargui.widgets.table_view import TableView
+from sonargui.workspace import SMALLEST_PAGE
 
 ROOT = Path(__file__).parents[2]
 MARKUP = "<b>a</b> & <img src=x>"
@@ -46,8 +47,8 @@ def test_every_page_fits_the_smallest_window_and_no_shortcut_is_taken_twice(wind
     for name in PAGES:
         window.show_page(name)
         settle()
-        needed = window.minimumSizeHint()
-        assert needed.boundedTo(window.minimumSize()) == needed, name
+        needed = window.page(name).minimumSizeHint()
+        assert needed.boundedTo(SMALLEST_PAGE) == needed, name
         keys = [
             key for action in window.findChildren(QAction) for key in action.shortcuts() if not key.isEmpty()
         ]

@@ -11,6 +11,7 @@ from engine.store.project import Result
 from ...state.project import ProjectState
 from ...widgets.basics import button, label, row
 from ...widgets.dialogs import show_panel
+from ...widgets.settings_form import unusual_settings
 from ...widgets.table_view import TableView
 
 if TYPE_CHECKING:
@@ -32,7 +33,9 @@ def show_details(
         *model.fit.notes,
         *model.data.notes,
     )
-    text = QPlainTextEdit("\n".join((*notes, "", result.settings.to_toml())), readOnly=True)
+    unusual = unusual_settings(result.settings)
+    settings = f"Default settings, except: {'; '.join(unusual)}." if unusual else "Default settings."
+    text = QPlainTextEdit("\n".join((settings, *notes)), readOnly=True)
     same_settings = button("Use these settings", adopt)
     same_settings.setEnabled(result.settings != state.settings)
     parts = label("Convergence", "heading"), table, label("Notes and settings", "heading"), text

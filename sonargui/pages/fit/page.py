@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine.settings import Settings
 from engine.signal.curves import FootprintTable
+from engine.signal.quality import lopsided_flags
 from engine.store.project import Result
 
 from ...exports import export_model
@@ -25,6 +26,7 @@ class FitPage(Page):
         super().__init__(state, "Fit", "Learn what each terrain's echoes look like, and how much they vary.")
         self._checked: tuple[FootprintTable, Settings] | None = None
         self._design_warnings: tuple[str, ...] = ()
+        self._flag_warnings: tuple[str, ...] = ()
         self.export_button = button(
             "Export model…",
             lambda: export_model(self, state),
@@ -68,7 +70,7 @@ class FitPage(Page):
             warnings = self._show_model(current)
         elif self.require_recordings():
             self._invite()
-        self.banner.set_messages((*warnings, *self._design_warnings))
+        self.banner.set_messages((*warnings, *self._flag_warnings, *self._design_warnings))
 
     def _is_live(self, result: Result) -> bool:
         job = self.state.results.running.get(result.id)
@@ -110,7 +112,7 @@ class FitPage(Page):
         everything = state.recordings.prepared
         if everything is None or not state.recordings.ready:
             self._data.setText("Being read…" if state.recordings.loading else "The recordings are not open.")
-            self._checked, self._design_warnings = None, ()
+            self._checked, self._design_warnings, self._flag_warnings = None, (), ()
             return
         curves = state.recordings.training().curves
         self.run.lay_out(curves)
@@ -126,6 +128,7 @@ class FitPage(Page):
         }
         lines += [f"Left out: {count:,} {why}" for why, count in left_out.items() if count]
         self._data.setText("\n".join(lines))
+        self._flag_warnings = tuple(lopsided_flags(everything.flags, table))
         self._check_design(table.take(labelled.nonzero()[0]), state.settings)
 
     def _check_design(self, footprints: FootprintTable, settings: Settings) -> None:
