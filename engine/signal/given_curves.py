@@ -96,7 +96,9 @@ def _flags(
     if missing:
         yield Flag(name, "missing band", f"It has no curves for {', '.join(missing)}.")
     if filled:
-        yield Flag(name, "gaps", f"Missing values were interpolated in {filled} of its curves.")
+        yield Flag(
+            name, "gaps", f"Missing values were filled in from their neighbours in {filled} of its curves."
+        )
     if dropped:
         yield Flag(name, "gaps", f"Curves that were mostly empty were left out: {dropped}.")
 

@@ -129,7 +129,7 @@ def _record(sonar: Sonar, spectra: Complexes, random: np.random.Generator) -> Fl
     gaps[0] *= random.uniform(0.2, 0.6)
     starts = (np.cumsum(gaps) * rig.sample_rate).astype(int)
     frames = starts[-1] + max(sonar.frames, int(0.6 * rig.gaps[0] * rig.sample_rate))
-    samples: Floats = rig.noise * random.standard_normal((int(frames), len(waves)), np.float32)
+    samples = np.multiply(random.standard_normal((frames, len(waves)), np.float32), rig.noise)
     for ping, start in enumerate(starts):
         samples[start : start + sonar.frames] += waves[:, ping].T
     return np.clip(samples, -1, 1)

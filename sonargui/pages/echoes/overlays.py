@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.arrays import Floats
-from engine.report.colours import PALETTE, series_colour
+from engine.report.colours import series_colour
 from engine.report.figure import Band, Figure, Line, Mark, Panel
 
 from ...plots.figure_view import FigureView
@@ -21,6 +21,7 @@ TOOLTIP = (
     "By footprint: this footprint's pings, or the means of several selected footprints.\n"
     "By channel: the selected footprints' mean in each channel."
 )
+FIRST_CHANNEL_COLOUR = 4  # past those of the first few terrains
 MOST_LINES = 30
 MOST_IN_RANGE = 300  # footprints from which a terrain's range is taken
 
@@ -128,5 +129,4 @@ class Overlays(FigureView):
         for channel, name in enumerate(curves.channels):
             means = self._means_of(self._cursor.selected, channel)
             if len(means):
-                # From the palette's far end, so that a channel is not taken for a terrain.
-                yield Line(curves.x, means.mean(axis=0), name, series_colour(len(PALETTE) - 5 + channel))
+                yield Line(curves.x, means.mean(axis=0), name, series_colour(FIRST_CHANNEL_COLOUR + channel))

@@ -1,5 +1,6 @@
 """The echo viewer's page."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from engine.errors import AmbiguousInput
@@ -9,7 +10,7 @@ from ...state.project import ProjectState
 from ...widgets.basics import Card, button, column, holder, label, row, scrolling
 from ...widgets.import_summary import show_import_summary
 from ...widgets.settings_form import SettingsForm
-from ...words import counted, plain_tooltip
+from ...words import counted
 from ..page import Page, Placeholder
 from .cursor import Cursor
 from .flags_panel import FlagsPanel
@@ -20,6 +21,7 @@ from .ping_image import PingImage
 from .ping_views import PingViews
 
 PANEL_WIDTH = 300
+ROOMY_WIDTH = 1300
 SUBTITLE = "Look at the recordings, label them, and leave out faulty ones."
 
 
@@ -31,7 +33,7 @@ class EchoesPage(Page):
         self.ping_views = PingViews(cursor, self)
         self.waveform, self.spectrum = self.ping_views.waveform, self.ping_views.spectrum
         self.remarks = label(role="muted", wrap=True)
-        self.viewer = holder(column(self.bar, self._plots(), self.remarks, spacing=8))
+        self.viewer = holder(column(self._plots(), self.remarks, spacing=8))
         self.bar.bind_keys(self.viewer)
         link_x([self.image.view, self.waveform.view, self.overlays.view])
         self.waveform.echo_window.sigRegionChanged.connect(
@@ -48,7 +50,10 @@ class EchoesPage(Page):
         self.settings_button = self._opener(
             self.settings, "Settings", "sliders", "Bands, the echo window, and the speed of sound."
         )
+        self.body.setSpacing(8)
+        self.body.addWidget(self.bar)
         self.body.addLayout(row(self.viewer, self.problem, self.flags, self.settings, spacing=10))
+        self.skipped_button.setToolTip("What was left out while reading, and why.")
         self.watch(state.recordings.changed, state.selection_changed, state.settings_changed, cursor.moved)
 
     def refresh(self) -> None:
@@ -57,6 +62,7 @@ class EchoesPage(Page):
         # Settings that find nothing must stay within reach, so that they can be put right.
         problem = None if isinstance(recordings.problem, AmbiguousInput) else recordings.problem
         fixable = prepared is None and problem is not None and recordings.survey is not None
+        self.bar.setVisible(prepared is not None)
         self.viewer.setVisible(prepared is not None)
         self.problem.setVisible(fixable)
         self.flags_button.setVisible(prepared is not None)
@@ -72,13 +78,23 @@ class EchoesPage(Page):
             self.place.follow(prepared)
             self._show_views()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.overlays.isHidden() != self._cramped:
+            self.invalidate()
+
+    @property
+    def _cramped(self) -> bool:
+        """In a small window, a side panel takes the place of the plots on the right."""
+        panel_open = self.flags_button.isChecked() or self.settings_button.isChecked()
+        return panel_open and self.window().width() < ROOMY_WIDTH
+
     def _plots(self) -> QGridLayout:
         grid = self._grid = QGridLayout()
         grid.setSpacing(10)
         for place, card in enumerate((self.image, self.overlays, self.waveform, self.spectrum)):
             grid.addWidget(card, *divmod(place, 2))
         grid.setColumnStretch(0, 11)
-        grid.setColumnStretch(1, 9)
         grid.setRowStretch(0, 6)
         return grid
 
@@ -98,7 +114,9 @@ class EchoesPage(Page):
         prepared, recordings = self.place.prepared, self.state.recordings
         raw = not prepared.recipe.takes_curves
         self.waveform.setVisible(raw)
-        self.spectrum.setVisible(raw)
+        self.spectrum.setVisible(raw and not self._cramped)
+        self.overlays.setVisible(not self._cramped)
+        self._grid.setColumnStretch(1, 0 if self._cramped else 9)
         self._grid.setRowStretch(1, 4 if raw else 0)
         for view in (self.bar, self.image, self.overlays, self.flags):
             view.refresh()
@@ -108,7 +126,6 @@ class EchoesPage(Page):
         self.flags_button.setText(f"Flags ({len(flagged)})" if flagged else "Flags")
         unused = sum(one.failed for one in prepared.skipped)
         self.skipped_button.setText(f"{counted(unused, 'item')} not used" if unused else "Import notes")
-        self.skipped_button.setToolTip(plain_tooltip("What was left out while reading, and why."))
         self.remarks.setText(self._remarks(flagged.get(self.place.name, [])))
         self.remarks.setProperty("role", "error" if self.place.name in flagged else "muted")
         self.remarks.style().polish(self.remarks)

@@ -13,6 +13,7 @@ from .parts import AXIS_WIDTH, PlotCard, Span, metres_per_x, whole_span, x_label
 
 MOST_ROWS = 700  # no more are drawn than a screen can show, so that any number of pings is as fast
 MOST_COLUMNS = 1024
+LEAST_NAMED = 0.05  # of the height, for a terrain's name to have room
 LEVEL_ROWS = 200
 EXCLUDED_BRIGHTNESS = 0.25
 TOOLTIP = "Each row is one ping, brighter where the echo is louder. Click a row to look at that ping."
@@ -27,7 +28,7 @@ class PingImage(PlotCard):
         self.rows = np.zeros(0, np.int64)  # of the curves, from top to bottom
         self._brightness = np.zeros(0, np.float32)
         self._levels = (0.0, 1.0)
-        self._strips: list[pg.PlotCurveItem] = []
+        self._strips: dict[pg.LinearRegionItem, str] = {}  # with their terrains' names
         self._count = label(role="muted")
         self.image = pg.ImageItem(axisOrder="row-major")
         self.image.setLookupTable(pg.colormap.get("magma").getLookupTable(nPts=256))
@@ -88,29 +89,30 @@ class PingImage(PlotCard):
             self._levels = (float(some.min()), float(np.quantile(some, 0.998)))
         self._count.setText(f"{counted(len(rows), 'ping')} in {curves.channels[cursor.channel]}")
         self.view.setLimits(yMin=0, yMax=max(len(rows), 1), minYRange=min(len(rows), 4))
-        self._name_terrains(terrain[curves.footprint[self.rows]])
+        self._mark_terrains(terrain[curves.footprint[self.rows]])
         self._draw()
 
-    def _name_terrains(self, terrain_of_row: np.ndarray) -> None:
+    def _mark_terrains(self, terrain_of_row: np.ndarray) -> None:
         names, colours = (*self._cursor.prepared.curves.footprints.terrains, ""), self._cursor.state.colours
         for strip in self._strips:
             self.view.removeItem(strip)
-        self._strips, ticks = [], []
+        self._strips = {}
         for terrain, first, count in zip(*np.unique(terrain_of_row, True, return_counts=True), strict=True):
             name = self.fontMetrics().elidedText(
                 names[terrain] or "No label", Qt.TextElideMode.ElideRight, AXIS_WIDTH - 10
             )
-            ticks.append((first + count / 2, name))
             strip = pg.LinearRegionItem(
                 (first, first + count), "horizontal", colours.get(names[terrain], ICON_GREY), pg.mkPen(None),
                 movable=False, span=(0, 0.014),
             )  # fmt: skip
-            self._strips.append(strip)
+            self._strips[strip] = name
             self.view.addItem(strip)
-        self.plot.getAxis("left").setTicks([ticks])
 
     def _draw(self) -> None:
         top, bottom = np.clip(self.view.viewRange()[1], 0, len(self.rows))
+        in_view = ((np.clip(strip.getRegion(), top, bottom), name) for strip, name in self._strips.items())
+        ticks = [(span.mean(), name) for span, name in in_view if np.ptp(span) > LEAST_NAMED * (bottom - top)]
+        self.plot.getAxis("left").setTicks([ticks])
         stride = int((bottom - top) // MOST_ROWS) + 1
         visible = slice(int(top) // stride * stride, int(np.ceil(bottom)), stride)
         if not len(self.rows[visible]):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from engine.signal.echoes import ORIGIN
 from engine.signal.preview import Excerpt, read_excerpt, trace_channel
@@ -14,6 +14,7 @@ from .spectrum import SpectrumView
 from .waveform import WaveformView
 
 JOB_KEY = "ping"
+FILE_WIDTH = 110
 
 
 class PingViews(QObject):
@@ -80,8 +81,11 @@ class PingViews(QObject):
             float(self._origin["seconds"]),
         )
         row = self._excerpt.clip.row
-        place = f"at {zero:.3f} s" if row is None else f"row {row + 1} of this footprint"
-        self.waveform.show_trace(trace, zero, f"{self._excerpt.file}, {place}" if trace else "Not recorded")
+        file = self.waveform.fontMetrics().elidedText(
+            self._excerpt.file, Qt.TextElideMode.ElideMiddle, FILE_WIDTH
+        )
+        place = f"at {zero:.3f} s" if row is None else f"ping {row + 1}"
+        self.waveform.show_trace(trace, zero, f"{file}, {place}" if trace else "Not recorded")
         if recipe is self._recipe:
             self.spectrum.show_trace(trace, zero, self._bands)
 
