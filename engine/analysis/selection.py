@@ -57,7 +57,7 @@ def covariate_table(fit: SelectionFit, level: float) -> Table:
     """In sds of the latent noise, for each unit of a number or against a category's first level."""
     effects = fit.draws("covariate_effect") / [covariate.spread for covariate in fit.covariates]
     rows = (
-        (covariate.name, contrast, *map(float, _mean_and_interval(effects[:, row, column], level)))
+        (covariate.name, contrast, *_mean_and_interval(effects[:, row, column], level).tolist())
         for column, covariate in enumerate(fit.covariates)
         for row, contrast in enumerate(fit.coordinates["contrast"])
     )
@@ -144,7 +144,8 @@ def describe_method(fit: SelectionFit, settings: Settings) -> str:
     if len(fit.batches) > 1:
         sentences.append(
             f"Each of the {len(fit.batches)} batches of '{fit.batch_column}' had its own coefficient "
-            "functions and, as sonargui adds, its own intercept, with the scores centred within batches."
+            "functions and, as sonargui adds, its own intercept, with the scores centred within batches "
+            "and the likelihood taken approximately given each batch's numbers of each terrain."
         )
     if covariates:
         sentences.append(f"It allowed for {covariates}.")

@@ -9,7 +9,7 @@ from ..analysis.selection import Roc, coefficient_curves
 from ..arrays import Floats
 from ..fitted import SelectionModel
 from .colours import series_colour, terrain_colours
-from .echo_axis import EchoAxis, columns_for
+from .echo_axis import EchoAxis, columns_for, shared_range
 from .figure import Band, Bars, Figure, Line, Mark, Panel, Points, Rule
 
 BAR_COLOUR = "#7f93a8"  # no terrain's
@@ -34,7 +34,10 @@ def inclusion_figure(model: SelectionModel) -> Figure:
     channels = list(dict.fromkeys(predictor.channel for predictor in fit.predictors))
     if len(channels) == len(fit.predictors):
         bars = Bars(
-            np.arange(len(channels)), np.array(list(fit.inclusion.values())), colour=BAR_COLOUR, width=0.6
+            np.arange(len(channels), dtype=float),
+            np.array(list(fit.inclusion.values())),
+            colour=BAR_COLOUR,
+            width=0.6,
         )
         panels = [
             Panel((bars, prior), "", "", "Inclusion probability", tuple(fit.inclusion), y_range=CHANCE_RANGE)
@@ -74,12 +77,16 @@ def coefficient_figure(model: SelectionModel, batch: int | None = None) -> Figur
                     Line(along, mean, name, colours[terrain]),
                 ]
     axis = _axis(model)
+    bands = [mark for drawn in marks.values() for mark in drawn if isinstance(mark, Band)]
+    edges = [edge for band in bands for edge in (band.lower, band.upper)]
     y_label = f"Weight per unit of {'log ' if fit.log_floor else ''}{axis.quantity.lower()}"
-    panels = tuple(axis.panel(drawn, channel, y_label) for channel, drawn in marks.items())
+    panels = tuple(
+        axis.panel(drawn, channel, y_label, shared_range(*edges)) for channel, drawn in marks.items()
+    )
     whose = "" if len(fit.batches) == 1 else " that the batches share"
     caption = (
         f"Above zero, a stronger echo speaks for {'the terrain' if len(contrasts) > 1 else favoured[0]}. "
-        f"Bands are pointwise {level:.0%} credible intervals. A predictor counts as zero while it is out."
+        f"Bands are pointwise {level:.0%} credible intervals, over all subsets."
     )
     if len(likeliest) > MOST_PANELS:
         caption += f" The {MOST_PANELS} likeliest of {len(likeliest)} channels are shown."
@@ -92,7 +99,8 @@ def batch_variance_figure(model: SelectionModel) -> Figure:
     sweeps_apart = model.fit.convergence.sweeps / draws.shape[1]
     sweeps = np.arange(1, draws.shape[1] + 1) * sweeps_apart
     traces = tuple(
-        Line(sweeps, chain, colour=series_colour(place), width=1) for place, chain in enumerate(draws)
+        Line(sweeps, chain, colour=series_colour(place + len(model.terrains)), width=1)
+        for place, chain in enumerate(draws)
     )
     correlations = _autocorrelations(draws)
     lags = Bars(
@@ -104,9 +112,9 @@ def batch_variance_figure(model: SelectionModel) -> Figure:
     prior = np.exp(shape * np.log(scale / grid) - scale / grid - math.lgamma(shape)) / grid
     histogram = Bars(edges[:-1] + width / 2, counts / draws.size / width, "posterior", BAR_COLOUR, width)
     panels = (
-        Panel(traces, "Trace of each chain", "Sweep", "Batch variance σb²"),
+        Panel(traces, "Trace of each chain", "Sweep", "Batch variance"),
         Panel((lags, Rule(0.0)), "Autocorrelation", "Lag (sweeps)", "Correlation"),
-        Panel((histogram, Line(grid, prior, "prior")), "Histogram", "Batch variance σb²", "Density"),
+        Panel((histogram, Line(grid, prior, "prior")), "Histogram", "Batch variance", "Density"),
     )
     caption = (
         "How much the batches' coefficient functions differ. The chains should overlap, and the correlation "

@@ -5,7 +5,9 @@ import time
 import numpy as np
 
 from engine.models.chain_statistics import chain_statistics
+from engine.models.selection.chain import Chain
 from engine.models.selection.sampler import run_chains
+from engine.models.selection.sweep import Trace
 from engine.models.selection.train import fit_selection, lay_out
 from engine.progress import Monitor
 from engine.settings import Settings
@@ -29,29 +31,38 @@ def rates(batch_coefficients, variance, seconds):
     return np.array([sizes.min(), np.median(sizes)]) / seconds
 
 
+def our_rates(draws, scores, seconds):
+    return rates((draws.shared[:, :, None] + draws.own)[..., scores], draws.batch_sd**2, seconds)
+
+
 def compare(predictors, active, rows, sweeps):
-    """Ours pays for its warm-up and checks. The literal one starts at the truth, and burns in for free."""
+    """Both are timed after warm-up, and the literal one starts at the true subset."""
     curves, truth = recovery_case(predictors, active, rows)
     problem = lay_out(curves, SETTINGS).problem
     tau = np.isin(curves.channels, list(truth))
     scores = np.flatnonzero(np.repeat(tau, np.diff(problem.predictor_starts)))
 
-    began = time.process_time()
-    draws = run_chains(problem, SETTINGS.changed(threads=1), Monitor()).draws
-    seconds = time.process_time() - began
-    ours = rates((draws.shared[:, :, None] + draws.own)[..., scores], draws.batch_sd**2, seconds)
+    chains = [Chain(problem, SETTINGS.selection, False, SETTINGS.seed, number) for number in range(4)]
+    for chain in chains:
+        chain.advance_to(0)
+    _, seconds = timed(lambda: [chain.advance_to(1000) for chain in chains])
+    stacked = Trace(*map(np.stack, zip(*(chain.draws for chain in chains), strict=True)))
+    ours = our_rates(stacked, scores, seconds)
+    run, seconds = timed(lambda: run_chains(problem, SETTINGS.changed(threads=1), Monitor()))
+    whole = our_rates(run.draws, scores, seconds)
 
+    draws, seconds = timed(lambda: Appendix(problem).algorithm_1(sweeps, np.random.default_rng(1), tau))
+    variance, coefficients = (draws[place][None, sweeps // 5 :] for place in (1, 4))
+    literal = rates(coefficients[..., scores], variance, 0.8 * seconds)
+    figures = (literal, ours, ours / literal, whole / literal)
+    cells = (" / ".join(f"{one:,.{int(one < 10)}f}" for one in pair) for pair in figures)
+    return f"{active} of {predictors}, {rows} rows", *cells
+
+
+def timed(work):
     with one_blas_thread():
         began = time.process_time()
-        _, variance, _, _, coefficients = Appendix(problem).algorithm_1(sweeps, np.random.default_rng(1), tau)
-        seconds = time.process_time() - began
-    kept = slice(sweeps // 5, None)
-    literal = rates(coefficients[None, kept][..., scores], variance[None, kept], 0.8 * seconds)
-    cells = [
-        f"{slowest:,.{digits}f} / {median:,.{digits}f}"
-        for (slowest, median), digits in ((literal, 1), (ours, 0), (ours / literal, 0))
-    ]
-    return f"{active} of {predictors}, {rows} rows", *cells
+        return work(), time.process_time() - began
 
 
 def converge(algorithm):
@@ -67,7 +78,8 @@ def main():
     brief = SETTINGS.changed(selection={"sweep_limit": 10})
     fit_selection(lay_out(recovery_case(2, 1, 40)[0], brief), brief)  # loads the kernels
     print("Effective samples per CPU second (slowest / median)\n")
-    print_table(("case", "literal NumPy", "sonargui", "ratio"), [compare(*case) for case in CASES])
+    header = ("case", "literal NumPy", "sonargui", "ratio", "ratio, charging only sonargui for warm-up")
+    print_table(header, [compare(*case) for case in CASES])
     print("\nTo convergence with 8 of 20 predictors active and 1000 rows\n")
     header = ("sampler", "seconds", "CPU seconds", "converged", "found the active set")
     print_table(header, [converge("auto"), converge("evolutionary")])

@@ -15,7 +15,7 @@ from engine.settings import Settings
 from engine.workflows.prepare import prepare
 from engine.workflows.select import select
 from tests.benchmarks.shared import DATA, PEER_PYTHON, print_table
-from tests.reference.selection_cases import as_curves, confounded_case, rival_pairs_case
+from tests.reference.selection_cases import as_curves, confounded_case, random_curves, rival_pairs_case
 
 POOLED = Settings().changed(threads=1)
 BY_DEVICE = POOLED.changed(selection={"batch": "device"})
@@ -56,7 +56,7 @@ def scored(probabilities, truth):
     return f"{np.mean(probabilities.argmax(axis=1) == truth):.3f} ({probabilities.max(axis=1).mean():.2f})"
 
 
-def simulated():
+def confounded():
     rows = []
     for name, settings in (("no batch", POOLED), ("device as the batch", BY_DEVICE)):
         found = []
@@ -89,6 +89,26 @@ def simulated():
     print_table(
         ("rival pairs", "changes of mode in each chain", "each chain's share in the first mode"), rows
     )
+
+
+def false_selection():
+    """Three channels of pure noise, in designs that could make them look like terrain."""
+    rows, places = [], np.arange(120)
+    for name, columns, settings in (
+        ("independent footprints", {}, POOLED),
+        ("20 batches of 6, each balanced", {"device": places // 6}, BY_DEVICE),
+        ("20 groups of 6 near-copies, each of one terrain", {"group": places % 20}, POOLED),
+    ):
+        found = []
+        for seed in range(10):
+            rng = np.random.default_rng(seed)
+            values = random_curves(rng, 120, 3)
+            if "group" in columns:
+                values = values / 2 + random_curves(rng, 20, 3)[columns["group"]]
+            training = lay_out(as_curves(values, places % 2, **columns), settings)
+            found += fit_selection(training, settings).inclusion.values()
+        rows.append((name, f"{np.mean(found):.2f}", f"{np.sum(np.greater(found, 0.5))} of {len(found)}"))
+    print_table(("pure noise", "mean inclusion", "above 0.5"), rows)
 
 
 def corn():
@@ -163,9 +183,9 @@ def dti():
 
 
 def main():
-    studies = {"simulated": simulated, "corn": corn, "dti": dti}
+    studies = {"confounded": confounded, "noise": false_selection, "corn": corn, "dti": dti}
     for name in sys.argv[1:] or studies:
-        if name == "simulated" or DATA.is_dir():
+        if name in ("confounded", "noise") or DATA.is_dir():
             studies[name]()
         else:
             print(f"No {name} study: set SONARGUI_DATA to the folder of public data sets.")

@@ -77,7 +77,7 @@ def confounded_case(rows=200, share=0.9, seed=0, devices=("old", "new")):
 
 
 def small_problem(rows=24, sizes=(2, 1, 2), batches=2, terrains=2, seed=0, **settings):
-    """Unbalanced, with one covariate and with predictors that are correlated."""
+    """The paper's posterior, unbalanced, with one covariate and with predictors that are correlated."""
     rng = np.random.default_rng(seed)
     common = rng.normal(size=(rows, 1))
     scores = [0.6 * (rng.normal(size=(rows, size)) + common) for size in sizes]
@@ -85,6 +85,5 @@ def small_problem(rows=24, sizes=(2, 1, 2), batches=2, terrains=2, seed=0, **set
     utilities = scores[0] @ rng.normal(size=(sizes[0], terrains)) + rng.normal(size=(rows, terrains))
     settings = SelectionSettings(**settings)
     covariate = rng.normal(size=(rows, 1))
-    return make_problem(
-        scores, covariate, utilities.argmax(axis=1), terrains, batch, batches, settings
-    ), settings
+    problem = make_problem(scores, covariate, utilities.argmax(axis=1), terrains, batch, batches, settings)
+    return problem._replace(make_up_freedom=np.zeros(batches, np.int64)), settings

@@ -215,7 +215,7 @@ def added(base: Floats, times: float, other: Floats) -> Floats:
 def inner(left: Floats, right: Floats) -> float:
     total = 0.0
     for i in range(left.size):
-        total += left.flat[i] * right.flat[i]
+        total += float(left.flat[i] * right.flat[i])
     return total
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Floats, Ints
 from ...settings.selection import SelectionSettings
 from .latent import latent_mean, margins, own_noise
+from .make_up import score_variances
 from .problem import Problem, starting_state
 from .refit import approximate, margin_moments
 from .subsets import MOVES, MUTATION, Ladder
@@ -37,8 +38,10 @@ class Chain:
         self._cold = self.ladder._replace(temperatures=temperatures[:1], tally=tally.copy())
         # The first Z remembers no model, so the moves given it soon shed what is not needed.
         self._effort = Effort(2 * predictors, 0, 0)
-        self._moments = [margin_moments(state.latent * 0, np.zeros(state.latent.shape[1]))]
-        self._approximation = approximate(problem, self._moments.pop())
+        level = np.zeros_like(state.latent)
+        self._approximation = approximate(problem, margin_moments(level, level[0]), np.zeros(len(state.own)))
+        self._moments: list[Floats] = []
+        self._score_variances: list[Floats] = []
         self._trace = Trace(
             np.empty((MOST_DRAWS, predictors), bool),
             np.empty(MOST_DRAWS),
@@ -52,7 +55,7 @@ class Chain:
 
     @property
     def draws(self) -> Trace:
-        return Trace(*(values[: max(self.sweeps, 0) // self.thinning] for values in self._trace))
+        return self._trace.picked(slice(max(self.sweeps, 0) // self.thinning))
 
     @property
     def work_of_a_sweep(self) -> float:
@@ -79,15 +82,12 @@ class Chain:
         self._effort = self._effort._replace(rounds_without_latent=self._all_rounds)
 
     def skip_warm_up(self) -> None:
-        self.sweeps = max(self.sweeps, 0)
+        if self.sweeps < 0:
+            self.sweeps, self._effort = 0, Effort(1, FIRST_REFLECTIONS, 0)
 
     def _run(self, places: Ints) -> None:
-        ladder = (
-            self.ladder
-            if self.sweeps >= HEATED
-            else self.ladder._replace(temperatures=self._cold.temperatures)
-        )
-        ladders = (self._cold, ladder)
+        heated = slice(None if self.sweeps >= HEATED else 1)
+        ladders = (self._cold, self.ladder._replace(temperatures=self.ladder.temperatures[heated]))
         run_sweeps(
             self._problem,
             self._state,
@@ -103,6 +103,7 @@ class Chain:
     def _tune(self) -> None:
         problem, state = self._problem, self._state
         if SETTLED < self.sweeps <= HEATED:
+            self._score_variances.append(score_variances(problem, state.shared, state.own))
             mean = latent_mean(problem, state)
             self._moments.append(
                 margin_moments(margins(problem, mean), own_noise(problem, state, mean, self._rng))
@@ -112,18 +113,23 @@ class Chain:
         if self.sweeps == SETTLED:
             self._effort = Effort(1, FIRST_REFLECTIONS, 0)
         elif self.sweeps in STAGE_ENDS:
-            self._approximation = approximate(problem, np.mean(self._moments, axis=0))
-            self._moments.clear()
-            # Rows near a boundary are the spring that turns the coefficients back: fewer need a longer run.
-            stiffness = self._approximation.curvature.mean()
-            reflections = int(np.clip(2 / np.sqrt(stiffness + 1e-9) - 1, 1, MOST_REFLECTIONS))
-            undecided = self.ladder.tally[MUTATION, 0, 1] >= FEWEST_MUTATIONS or self.sweeps in STAGE_ENDS[:2]
-            self._effort = Effort(
-                1, reflections, self._all_rounds if undecided else 1 + self._all_rounds // 8
-            )
-            state.included[1:], state.batch_sd[1:] = state.included[0], state.batch_sd[0]
-            self.ladder.tally[:] = 0
+            self._end_stage()
         elif self.sweeps == 0:
             if seen := self._log_variances:
                 self.ladder = self.ladder._replace(mirror=(float(np.mean(seen)), 0.7 * float(np.std(seen))))
             self.ladder.tally[:] = 0
+
+    def _end_stage(self) -> None:
+        problem, state = self._problem, self._state
+        self._approximation = approximate(
+            problem, np.mean(self._moments, axis=0), np.mean(self._score_variances, axis=0)
+        )
+        self._moments.clear()
+        self._score_variances.clear()
+        # Rows near a boundary are the spring that turns the coefficients back: fewer need a longer run.
+        stiffness = self._approximation.curvature.mean()
+        reflections = int(np.clip(2 / np.sqrt(stiffness + 1e-9) - 1, 1, MOST_REFLECTIONS))
+        undecided = self.ladder.tally[MUTATION, 0, 1] >= FEWEST_MUTATIONS or self.sweeps in STAGE_ENDS[:2]
+        self._effort = Effort(1, reflections, self._all_rounds if undecided else 1 + self._all_rounds // 8)
+        state.included[1:], state.batch_sd[1:] = state.included[0], state.batch_sd[0]
+        self.ladder.tally[:] = 0

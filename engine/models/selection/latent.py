@@ -21,7 +21,7 @@ TAIL_START = 0.3  # beyond this bound, exponential proposals are refused less of
 
 
 @kernel()
-def latent_view(problem: Problem, state: State) -> View:
+def latent_view(problem: Problem, state: State, gram: Floats) -> View:
     first, second = added(state.latent, -1.0, state.spikes[0]), state.spikes[1]
     batches, contrasts, width = state.own.shape
     cross, squares, columns = np.zeros((2, batches, contrasts, width)), np.empty(3), np.arange(width)
@@ -29,7 +29,7 @@ def latent_view(problem: Problem, state: State) -> View:
     if batches > 1:
         cross_products(problem, second, columns, cross[1])
     squares[0], squares[1], squares[2] = inner(first, first), inner(first, second), inner(second, second)
-    return View(problem.gram, cross, squares)
+    return View(gram, cross, squares)
 
 
 @kernel()

@@ -37,6 +37,7 @@ class Problem(NamedTuple):
     root_weights: Floats  # (scores,)
     faces: Floats  # (rivals, contrasts, rows): a row beats a rival terrain while face·Z > 0
     corners: Floats  # (contrasts, rows): that of the row's own terrain; zero if there are only two
+    make_up_freedom: Ints  # (batches,) the terrains in each, less one; zeros give the paper's posterior
     prior: Prior
 
 
@@ -116,6 +117,7 @@ def make_problem(
         np.cumsum([0, *widths], dtype=np.int64),
         np.sqrt(prior_weights(widths)),
         *terrain_faces(terrain[order], terrains),
+        np.maximum(np.bincount(np.unique(batch * terrains + terrain) // terrains, minlength=batches) - 1, 0),
         prior,
     )
 

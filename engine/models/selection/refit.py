@@ -16,6 +16,7 @@ from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
 from .algebra import Factor, added, collapse, copy_into, cross_products, linear_part, set_coefficients, whiten
 from .latent import margins
+from .make_up import log_make_up, usual_precision
 from .normal import hazard, log_normal_below
 from .problem import Problem, State, View
 
@@ -37,7 +38,7 @@ class Pinned(NamedTuple):
     noise: Floats  # see `own_noise`
 
 
-def approximate(problem: Problem, moments: Floats) -> Approximation:
+def approximate(problem: Problem, moments: Floats, score_variances: Floats) -> Approximation:
     """Match the slope and the curvature of log Φ, on average over the draws behind `margin_moments`."""
     margin, slope_there, curvature, noise = moments
     slope = slope_there + curvature * margin
@@ -46,7 +47,8 @@ def approximate(problem: Problem, moments: Floats) -> Approximation:
     for start, stop in pairwise(problem.batch_starts):
         design = problem.design[:, start:stop]
         grams.append(np.block([[(design * cell[start:stop]) @ design.T for cell in row] for row in weights]))
-    draft = Approximation(slope, curvature, View(np.array(grams), np.empty((0, 0, 0, 0)), np.zeros(3)))
+    gram = grams + np.kron(np.eye(len(weights))[None], usual_precision(problem, score_variances))
+    draft = Approximation(slope, curvature, View(gram, np.empty((0, 0, 0, 0)), np.zeros(3)))
     return draft._replace(gaussian=view_given_noise(problem, draft, noise[0]))
 
 
@@ -140,7 +142,7 @@ def _follow(
     for rival in range(len(ahead)):
         for i in range(len(pinned.noise)):
             log_likelihood += log_normal_below(ahead[rival, i] + pinned.noise[i])
-    return log_likelihood + total / 2
+    return log_likelihood - log_make_up(problem, shared, own) + total / 2
 
 
 @kernel()

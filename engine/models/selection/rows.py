@@ -70,7 +70,11 @@ def mean_rows(curves: Curves, column: str | None, floor: float | None) -> Rows:
     if column == BY_CHANNEL:
         instruments = tuple(curves.channels[place] for place in channel)
         return Rows(
-            means[:, None], footprint, instruments, ("whole curve",), curves.observed.all(axis=0)[None]
+            means[:, None],
+            footprint,
+            instruments,
+            ("whole curve",),
+            np.atleast_2d(curves.observed.all(axis=0)),
         )
     grid = np.full((footprints, channels, len(curves.x)), np.nan)
     grid[footprint, channel] = means

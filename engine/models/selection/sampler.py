@@ -34,14 +34,12 @@ class Run:
 
 
 def run_chains(problem: Problem, settings: Settings, monitor: Monitor) -> Run:
-    algorithm = settings.selection.algorithm
+    evolutionary = settings.selection.algorithm == "evolutionary"
     with one_blas_thread():
-        run = _converge(problem, settings, algorithm == "evolutionary", monitor)
-        return (
-            _converge(problem, settings, True, monitor)
-            if _needs_evolution(run.convergence, settings) and len(run.acceptance.temperatures) == 1
-            else run
-        )
+        run = _converge(problem, settings, evolutionary, monitor)
+        if _needs_evolution(run.convergence, settings):
+            return _converge(problem, settings, True, monitor)
+    return run
 
 
 def run_briefly(problem: Problem, settings: Settings, monitor: Monitor) -> Trace:

@@ -9,7 +9,7 @@ Every proposal is symmetric (that of σ_b² on the log scale), so each is accept
 The cold factor is taken either given Z, with the coefficients integrated out, or as in `refit`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -77,9 +77,9 @@ def move_subsets(
 
 
 @kernel()
-def _schedule(ladder: Ladder, rounds: int, batched: bool, rng: Generator) -> list[tuple[int, int, int]]:
+def _schedule(ladder: Ladder, rounds: int, batched: bool, rng: Generator) -> list[tuple[Any, int, int]]:
     """Each move, with its two temperatures. A full round is mutation or crossover, and then exchanges."""
-    moves = []
+    moves = []  # numba takes each constant for a type of its own, unless it is cast
     for number in range(rounds):
         full = number % FULL_ROUND_EVERY == 0
         count = len(ladder.temperatures) if full else 1

@@ -1,6 +1,6 @@
 """One sweep of the selection model's sampler."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -9,6 +9,7 @@ from ...arrays import Bools, Floats, Ints
 from ...compiled import kernel
 from .algebra import Factor, collapse, copy_into, log_evidence
 from .latent import draw_coefficients, draw_latent, latent_mean, latent_view, move_spikes, own_noise, reflect
+from .make_up import gram_given_make_up
 from .problem import Problem, State, View
 from .refit import Approximation, Pinned, pin, refit, view_given_noise
 from .subsets import Ladder, move_subsets
@@ -29,6 +30,9 @@ class Trace(NamedTuple):
     batch_sd: Floats
     shared: Floats
     own: Floats
+
+    def picked(self, index: Any) -> "Trace":
+        return Trace(self.included[index], self.batch_sd[index], self.shared[index], self.own[index])
 
 
 @kernel()
@@ -83,7 +87,7 @@ def move_given_latent(
     problem: Problem, state: State, hot: View, ladder: Ladder, rounds: int, rng: Generator
 ) -> tuple[Factor, Floats]:
     """The paper's steps for σ_b², τ and the coefficients. Returns the factor and the whitened draw."""
-    view = latent_view(problem, state)
+    view = latent_view(problem, state, gram_given_make_up(problem, state, rng))
     factor, mean = collapse(problem, view, state.included[0], state.batch_sd[0])
     state.heights[0] = log_evidence(view, factor, mean, state.batch_sd[0])
     if move_subsets(problem, state, (view, hot), Pinned(np.empty(0), np.empty(0)), ladder, rounds, rng):

@@ -144,7 +144,7 @@ def _check_size(probit: Probit) -> None:
 def _with_posterior(training: Training, draws: Trace) -> Probit:
     probit, (chains, length) = training.probit, draws.batch_sd.shape
     kept = np.linspace(0, length - 1, min(length, KEPT_DRAWS // chains)).astype(int)
-    draws = Trace(*(values[:, kept] for values in draws))
+    draws = draws.picked(np.s_[:, kept])
     terrains, scores = len(probit.terrains), sum(probit.score_counts)
     utilities = (terrain_corners(terrains) if terrains > 2 else np.ones((1, 1))).astype(np.float32)
     shared, own = utilities @ draws.shared, utilities @ draws.own

@@ -13,7 +13,7 @@ from ...plots.style import pen
 from ...state.project import ProjectState
 from ...theme import theme
 from ...widgets.banner import Banner
-from ...widgets.basics import column, label, row, scrolling
+from ...widgets.basics import column, label, scrolling
 from ...widgets.setting_editors import Choice
 from ...widgets.table_card import TableCard
 from ...words import plain_tooltip
@@ -34,7 +34,7 @@ TOOLTIPS = COLUMNS | {
 class Findings(QTabWidget):
     def __init__(self, state: ProjectState) -> None:
         super().__init__()
-        for kind in (PredictorsTab, CoefficientsTab, RocTab, BatchesTab, SamplerTab):
+        for kind in (PredictorsTab, SubsetsTab, CoefficientsTab, RocTab, BatchesTab, SamplerTab):
             self.setTabToolTip(self.addTab(kind(state), kind.title), plain_tooltip(kind.purpose))
         self.currentChanged.connect(self._fill_current)
         self._model: SelectionModel | None = None
@@ -70,33 +70,35 @@ class PredictorsTab(Tab):
     def __init__(self, state: ProjectState) -> None:
         super().__init__(state)
         self.headline, self.notes = Banner("info"), label(role="muted", wrap=True)
-        self.view = FigureView(state, panel_height=170)
-        self.inclusion, self.subsets = (
-            TableCard(state, "Each predictor"),
-            TableCard(state, "Most visited subsets"),
+        self.view = FigureView(state, panel_height=200)
+        self.inclusion, self.covariates = TableCard(state, "Each predictor"), TableCard(state, "Covariates")
+        self.setLayout(
+            column(scrolling(self.headline, self.view, self.inclusion, self.covariates, self.notes, None))
         )
-        self.covariates = TableCard(state, "Covariates")
-        self.inclusion.setMinimumHeight(175)
-        parts = (
-            self.headline,
-            self.view,
-            row(self.inclusion, self.subsets, spacing=10),
-            self.covariates,
-            self.notes,
-        )
-        self.setLayout(column(scrolling(*parts)))
 
     def fill(self, model: SelectionModel) -> None:
         fit = model.fit
         self.headline.set_messages([selection.headline(fit)])
         self.view.set_figure(figures.inclusion_figure(model))
         self.inclusion.set_table(selection.inclusion_table(fit), TOOLTIPS)
-        self.subsets.set_table(selection.subset_table(fit), TOOLTIPS, hidden=("size",))
+        self.inclusion.view.fit_height(len(fit.inclusion))
         self.covariates.set_table(selection.covariate_table(fit, model.settings.inference.level), TOOLTIPS)
         self.covariates.view.fit_height()
         self.covariates.setVisible(bool(fit.covariates))
         self.notes.setText("\n".join(fit.notes))
         self.notes.setVisible(bool(fit.notes))
+
+
+class SubsetsTab(Tab):
+    title, purpose = "Subsets", "Which predictors are needed together"
+
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
+        self.subsets = TableCard(state, "Most visited subsets")
+        self.setLayout(column(self.subsets))
+
+    def fill(self, model: SelectionModel) -> None:
+        self.subsets.set_table(selection.subset_table(model.fit), TOOLTIPS)
 
 
 class CoefficientsTab(Tab):
@@ -135,9 +137,8 @@ class RocTab(Tab):
     def __init__(self, state: ProjectState) -> None:
         super().__init__(state)
         self.view, self.terrain = FigureView(state, panel_height=220), _choice("Which terrain", 12)
-        self.threshold = QDoubleSpinBox(
-            minimum=0, maximum=1, singleStep=0.05, value=0.5, keyboardTracking=False
-        )
+        self.threshold = QDoubleSpinBox(minimum=0, maximum=1, singleStep=0.05, value=0.5)
+        self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
         self.threshold.setToolTip(
             plain_tooltip("Name the terrain from this probability up. Or drag the blue line.")
@@ -178,7 +179,7 @@ class BatchesTab(Tab):
     def __init__(self, state: ProjectState) -> None:
         super().__init__(state)
         self.view, self.counts = (
-            FigureView(state, panel_height=200),
+            FigureView(state, panel_height=280),
             TableCard(state, "Footprints in each batch"),
         )
         self.hint = Banner("info")

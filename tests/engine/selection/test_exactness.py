@@ -68,7 +68,7 @@ def test_the_compiled_collapse_is_the_same_dense_likelihood(batches, terrains):
         rng.normal(size=state.spikes.shape),
     )
     state.spikes[1] *= batches > 1
-    view, sd = latent_view(problem, state), state.batch_sd[0]
+    view, sd = latent_view(problem, state, problem.gram), state.batch_sd[0]
     rest = state.latent - state.spikes[0] - sd * state.spikes[1]
     dense = np.sum(multivariate_normal.logpdf(rest, cov=Appendix(problem).dense_covariance(tau, sd**2)))
     compiled = log_evidence(view, *collapse(problem, view, tau, sd), sd) - rest.size / 2 * np.log(2 * np.pi)
@@ -81,7 +81,7 @@ def test_with_z_fixed_the_visits_match_enumeration(temperatures):
     rng, ladder = np.random.default_rng(2), ladder_of(temperatures)
     state = starting_state(problem, np.zeros(3, bool), 1.0, temperatures)
     state.latent[:] = 0.9 * problem.design[0] + 0.7 * problem.design[2] + rng.normal(size=24)
-    hot = latent_view(problem, state)
+    hot = latent_view(problem, state, problem.gram)
     included, log_variance = [], []
     for _ in range(8000):
         move_given_latent(problem, state, hot, ladder, 5, rng)
@@ -101,7 +101,7 @@ def joint_distribution_distance(terrains, batches, temperatures, sweeps=6000, pl
     state = starting_state(problem, np.zeros(3, bool), 1.0, temperatures)
     # Any fixed approximation must do, so this one is made up.
     made_up = margin_moments(1 + 0.5 * rng.normal(size=state.latent.shape), np.zeros(10))
-    approximation = approximate(problem, made_up)
+    approximation = approximate(problem, made_up, np.zeros(batches))
     sampled = problem._replace(prior=problem.prior._replace(**(planted or {})))
     trace = Trace(
         np.empty((sweeps, 3), bool),
@@ -170,6 +170,29 @@ def test_a_tuned_chain_agrees_with_the_literal_algorithm(evolutionary, literal_d
     ]:
         error = np.hypot(standard_errors(ours), standard_errors(theirs))
         assert (np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) < LIMIT * error).all()
+
+
+@pytest.mark.parametrize(("terrains", "evolutionary"), [(2, False), (3, True)])
+def test_allowing_for_make_up_divides_the_papers_posterior_by_its_chance(terrains, evolutionary):
+    def summaries(problem):
+        chain = Chain(problem, settings, evolutionary, seed=1, number=0)
+        chain.advance_to(4000)
+        included, batch_sd, shared, own = chain.draws
+        parts = np.split(problem.design[:5], problem.batch_starts[1:-1], axis=1)
+        totals = (shared[:, None] + own)[..., :5].swapaxes(0, 1)
+        variances = [
+            ((total @ part) ** 2).mean(axis=1).sum(axis=1) / (part.shape[1] - 1)
+            for total, part in zip(totals, parts, strict=True)
+        ]
+        return np.column_stack([np.log1p(variances).sum(axis=0), np.log(batch_sd), included])
+
+    paper, settings = small_problem(30, terrains=terrains, **GENTLE)
+    plain, ours = summaries(paper), summaries(paper._replace(make_up_freedom=np.full(2, 2)))
+    weights = np.exp(-plain[:, :1]) / np.exp(-plain[:, 0]).mean()
+    expected = (weights * plain).mean(axis=0)
+    error = np.hypot(standard_errors(ours), standard_errors(weights * (plain - expected))) + 1e-4
+    assert (np.abs(ours.mean(axis=0) - expected) < LIMIT * error).all()
+    assert plain[:, 0].mean() - ours[:, 0].mean() > 2 * LIMIT * error[0]
 
 
 @pytest.fixture(scope="module")
