@@ -105,7 +105,7 @@ def settle(window: MainWindow) -> None:
     quiet = 0
     while quiet < 2:
         loop = QEventLoop()
-        QTimer.singleShot(15, loop, loop.quit)
+        QTimer.singleShot(30, loop, loop.quit)
         loop.exec()
         quiet = quiet + 1 if window.state.jobs.idle else 0
 

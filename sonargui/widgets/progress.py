@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.progress import Progress
 
@@ -14,7 +14,7 @@ from ..theme import theme
 from ..words import duration
 from .basics import button, column, label, row
 
-FRAME_MILLISECONDS = 80
+FRAME_MILLISECONDS = 125
 
 
 def describe(job: Job) -> str:
@@ -36,12 +36,17 @@ class ProgressBar(QWidget):
         self.setAccessibleName("Progress")
         self.setFixedHeight(6)
         self._share: float | None = None
+        self._painted: float | None = None
         self._animation = QTimer(self, interval=FRAME_MILLISECONDS)
-        self._animation.timeout.connect(self.update)
+        self._animation.timeout.connect(self._next_frame)
 
     def show_progress(self, progress: Progress | None) -> None:
         self._share = min(progress.done / progress.total, 1) if progress and progress.total else None
-        self.update()
+
+    def _next_frame(self) -> None:
+        if self._share is None or self._share != self._painted:
+            self._painted = self._share
+            self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._animation.start()
@@ -68,6 +73,7 @@ class JobProgress(QWidget):
         super().__init__()
         self.job: Job | None = None
         self._stage, self._bar = label(role="muted"), ProgressBar()
+        self._stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.stop_button = button(
             "Stop and keep",
             self._stop,
