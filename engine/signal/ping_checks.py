@@ -66,7 +66,7 @@ def ping_flags(
 ) -> Iterator[Flag]:
     name = footprint.name
     if not pinged:
-        yield Flag(name, "no echo", "No pings were found in it: it holds only noise, or some other sound.")
+        yield Flag(name, "no echo", "It holds no pings, only noise or some other sound.")
         return
     if not any(one.has_echo for one in heard.values()):
         yield Flag(name, "no echo", "Nothing in the echo window stands above the noise.")

@@ -109,8 +109,9 @@ class Recipe:
         bands = dict.fromkeys(channel.band for channel in self.channels if channel.band)
         passed = " and ".join(frequency_text(band.low, band.high, extra_digits=1) for band in bands)
         chirps = ", with chirps compressed" if any(band.sweep_rate for band in bands) else ""
+        start, end = (float(f"{edge:.3g}") for edge in self.x[[0, -1]])
         zero = " or ".join(dict.fromkeys(TIME_ZERO[trigger.alignment] for trigger in self.triggers))
         return (
             f"Recordings were filtered to {passed}{chirps}. Envelopes were taken at {len(self.x)} points, "
-            f"from {self.x[0]:.4g} to {self.x[-1]:.4g} ms after {zero}."
+            f"from {start:g} to {end:g} ms after {zero}."
         )

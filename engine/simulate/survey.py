@@ -125,11 +125,11 @@ def _record(sonar: Sonar, spectra: Complexes, random: np.random.Generator) -> Fl
     if not rig.separate_tracks:
         waves = waves.sum(axis=0, keepdims=True)
 
-    gaps = random.uniform(*rig.gaps, pings)
+    gaps = random.uniform(*rig.gaps, size=(pings,))
     gaps[0] *= random.uniform(0.2, 0.6)
     starts = (np.cumsum(gaps) * rig.sample_rate).astype(int)
     frames = starts[-1] + max(sonar.frames, int(0.6 * rig.gaps[0] * rig.sample_rate))
-    samples = np.multiply(random.standard_normal((frames, len(waves)), np.float32), rig.noise)
+    samples = rig.noise * random.standard_normal((frames, len(waves)), np.float32)
     for ping, start in enumerate(starts):
         samples[start : start + sonar.frames] += waves[:, ping].T
     return np.clip(samples, -1, 1)

@@ -53,7 +53,7 @@ class Overlays(FigureView):
         panel = Panel(
             tuple(marks[mode]()),
             x_label=x_label(recipe),
-            y_label=("Value" if recipe.takes_curves else "Amplitude") + channel,
+            y_label=("Value" if recipe.takes_curves else "Envelope") + channel,
             x_range=whole_span(recipe),
             metres_per_x=metres_per_x(cursor.state, recipe),
         )
@@ -101,7 +101,7 @@ class Overlays(FigureView):
             means = self._means_of(names, cursor.channel)
             if len(means):
                 some = np.sort(means[:: len(means) // MOST_IN_RANGE + 1], axis=0)
-                yield Band(x, some[len(some) // 10], some[-1 - len(some) // 10], colour=colour, opacity=0.14)
+                yield Band(x, some[len(some) // 10], some[-1 - len(some) // 10], colour=colour, opacity=0.1)
                 yield Line(x, means.mean(axis=0), terrain or "all footprints", colour)
 
     def _by_footprint(self) -> Iterator[Mark]:

@@ -50,6 +50,8 @@ class EchoesPage(Page):
         self.settings_button = self._opener(
             self.settings, "Settings", "sliders", "Bands, the echo window, and the speed of sound."
         )
+        self.fit_button = button("Go to Fit", self._go_to_fit, role="primary")
+        self.tools.addWidget(self.fit_button)
         self.body.setSpacing(8)
         self.body.addWidget(self.bar)
         self.body.addLayout(row(self.viewer, self.problem, self.flags, self.settings, spacing=10))
@@ -62,11 +64,9 @@ class EchoesPage(Page):
         # Settings that find nothing must stay within reach, so that they can be put right.
         problem = None if isinstance(recordings.problem, AmbiguousInput) else recordings.problem
         fixable = prepared is None and problem is not None and recordings.survey is not None
-        self.bar.setVisible(prepared is not None)
-        self.viewer.setVisible(prepared is not None)
+        for widget in (self.bar, self.viewer, self.flags_button, self.settings_button, self.fit_button):
+            widget.setVisible(prepared is not None)
         self.problem.setVisible(fixable)
-        self.flags_button.setVisible(prepared is not None)
-        self.settings_button.setVisible(prepared is not None)
         self.skipped_button.setVisible(bool(prepared and (prepared.skipped or prepared.survey.notes)))
         self.flags.setVisible(prepared is not None and self.flags_button.isChecked())
         self.settings.setVisible(fixable or self.settings_button.isChecked())

@@ -106,6 +106,7 @@ class SpectrumView(PlotCard):
             stretch.setVisible(shown and place < len(self._bands))
             if place < len(self._bands):
                 band = self._bands[place]
+                stretch.setZValue(int(band == own))  # where two edges meet, this channel's is dragged
                 stretch.blockSignals(True)
                 stretch.setBounds((0, self._trace.sample_rate / 2000 if self._trace else None))
                 stretch.show_span((band.low / 1000, band.high / 1000), 0.16 if band == own else 0.05)
