@@ -60,11 +60,9 @@ def for_the_manual(window):
     for name, entry in PAGES.items():
         show(window, name)
         capture(window, IMAGES / f"{entry.title.lower()}.png")
-    show(window, "effects")
-    capture(window, IMAGES / "window.png")
     window.menus.actions["Dark"].trigger()
     show(window, "echoes")
-    capture(window, IMAGES / "dark.png")
+    capture(window, IMAGES / "window.png")
 
 
 def for_review(window, folder):

@@ -209,7 +209,7 @@ def _legend(figure: Figure) -> str:
 def _key(mark: Mark) -> str:
     shade = pg.mkColor(getattr(mark, "colour", None) or (FLAGGED if isinstance(mark, Spans) else theme().ink))
     if isinstance(mark, Band | Spans):
-        shade.setAlphaF(min(2 * mark.opacity, 0.8) if isinstance(mark, Band) else 0.45)
+        shade.setAlphaF(min(0.2 + 1.8 * mark.opacity, 0.85) if isinstance(mark, Band) else 0.45)
     dashed = isinstance(mark, Rule) or (isinstance(mark, Line) and mark.dashed)
     symbol = "╍" if dashed else "━" if isinstance(mark, Line) else "●" if isinstance(mark, Points) else "■"
     return f"<span style='color:{shade.name(shade.NameFormat.HexArgb)}'>{symbol}</span>"

@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from engine.arrays import Floats
@@ -46,8 +46,13 @@ def items_for(mark: Mark, log_y: bool) -> list[QGraphicsItem]:
         case Spans():
             return [_span(limits, mark.colour) for limits in mark.ranges]
         case Rule():
+            screen_pixels = QGuiApplication.primaryScreen().devicePixelRatio()
             at = mark.at if mark.vertical else float(height(np.array(mark.at)))
-            return [pg.InfiniteLine(at, 90 if mark.vertical else 0, pen=pen(theme().faint, dashed=True))]
+            return [
+                pg.InfiniteLine(
+                    at, 90 if mark.vertical else 0, pen=pen(theme().faint, screen_pixels, dashed=True)
+                )
+            ]
         case Cells():
             return _cells(mark)
 

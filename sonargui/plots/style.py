@@ -56,7 +56,9 @@ class Curve(pg.PlotCurveItem):
         spread = (stroke.widthF() * ratio - 1) / 2  # in the screen's pixels
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         shifts = [0j]
-        if spread > 0 and stroke.style() == Qt.PenStyle.SolidLine:
+        if spread > 0:
+            if stroke.style() != Qt.PenStyle.SolidLine:
+                stroke.setDashPattern([length * (2 * spread + 1) for length in stroke.dashPattern()])
             passes = 3 + int(4 * spread) // 2 * 2
             shifts = [spread / ratio * 1j ** (4 * turn / passes) for turn in range(passes)]
             shade = stroke.color()

@@ -135,7 +135,7 @@ class ProjectTree(QTreeWidget):
             mark, note = "hourglass", "queued" if job.waiting else "running"
         elif result.status == "unfinished":
             mark, note = "pause-circle", "cut off"
-            notes.append("Interrupted. The Fit page's run queue can resume it.")
+            notes.append("Interrupted. See the run queue on the Fit page.")
         elif stale:
             mark, note = "warning", "stale"
         elif result.status == "unconverged":

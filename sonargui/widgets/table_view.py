@@ -128,7 +128,7 @@ def _shown(cell: Cell) -> str:
         return ""
     if isinstance(cell, bool):
         return "yes" if cell else "no"
-    if isinstance(cell, float):
+    if isinstance(cell, int | float):
         return f"{cell:.4g}" if abs(cell) < 1e4 else f"{cell:,.0f}"
     return str(cell)
 
