@@ -94,6 +94,12 @@ class Effects:
         return self.of_kind("contrast", "channel", "covariate")
 
     @property
+    def clearest(self) -> Effect | None:
+        """The contrast that is flagged along most of the echo."""
+        contrasts = self.of_kind("contrast", channel=ALL_CHANNELS) or self.differences
+        return max(contrasts, key=lambda effect: effect.bands.flagged.mean(), default=None)
+
+    @property
     def channels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(effect.channel for effect in self.of_kind("mean")))
 

@@ -109,9 +109,8 @@ def choose_model(curves: Curves, settings: Settings, monitor: Monitor) -> ModelC
     kept = [model for model in range(len(MODELS)) if model not in refusals]
     if not kept:
         raise InputError(refusals[0])
-    left_out = (
-        f"{np.sum(~scorable)} footprints are not scored, since no other fold has their terrain and channels."
-    )
+    unscored = ", ".join(np.array(footprints.names)[~scorable][:5]) + ", …" * int(np.sum(~scorable) > 5)
+    left_out = f"These are not scored, since no other fold has their terrain and channels: {unscored}."
     return ModelChoice(
         models=tuple(model_name(*MODELS[model]) for model in kept),
         scores=scores[np.ix_(kept, np.flatnonzero(scorable))],

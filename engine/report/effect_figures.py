@@ -32,7 +32,7 @@ def means_figure(effects: Effects, channel: str = ALL_CHANNELS) -> Figure:
         panels.append(axis.panel(marks, mean.name, axis.quantity, y_range))
     title = f"{'Typical curves' if effects.typical else 'Mean curves'} of the terrains"
     caption = (
-        f"The pale band holds the whole curve at once, and the darker one a single point. {effects.method}"
+        f"The outer band holds the whole curve at once, and the inner one a single point. {effects.method}"
     )
     caption = caption if any(mean.tested for mean in means) else NO_BAND
     return Figure(_with_channel(title, channel, effects), tuple(panels), caption, columns_for(len(panels)))

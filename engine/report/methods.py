@@ -46,7 +46,8 @@ def describe_mixed_model(model: Model) -> str:
     )
     return (
         f"We fitted the {family} wavelet functional mixed model of Zhu et al. (2018), {form}, using the "
-        f"{fit.basis.wavelet} wavelet with {fit.basis.levels} levels. "
+        f"{fit.basis.wavelet} wavelet with {fit.basis.levels} levels"
+        + (", rotated so that no function joins the two ends of the echo. " if fit.basis.ends_apart else ". ")
         + (f"It had random effects for {listed(random)}. " if random else "It had no random effects. ")
         + (f"It allowed for {listed(covariates)}. " if covariates else "")
         + f"Each of {len(fit.posterior['effects'])} chains made {convergence.sweeps:,} sweeps, and "

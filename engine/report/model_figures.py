@@ -16,8 +16,8 @@ from .figure import Band, Figure, Line, Mark, Panel
 SOURCES = {  # none of these colours is among the first terrains'
     "footprint": ("Between footprints", None),
     "ping": ("Between pings", "#d55e00"),
-    "group": ("Of which, between groups", "#999933"),
-    "footprint_channel": ("Of which, peculiar to a channel", "#aa4499"),
+    "group": ("Footprints' group part", "#999933"),
+    "footprint_channel": ("Footprints' channel part", "#aa4499"),
 }
 FUNCTIONS_SHOWN = 8
 

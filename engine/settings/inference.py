@@ -35,7 +35,6 @@ class InferenceSettings(Section):
         12,
         "Stretches",
         "How many parts of the echo are tried alone, to see which tell terrains apart.",
-        advanced=True,
         ge=2,
         le=64,
     )
@@ -43,5 +42,4 @@ class InferenceSettings(Section):
         False,
         "Sample every fold",
         "Compare models with a full run for each fold, in place of fast point estimates. It takes minutes.",
-        advanced=True,
     )

@@ -2,7 +2,6 @@
 
 from engine.analysis.bands import share_text
 from engine.analysis.effects import Effect, gbpv_text
-from engine.analysis.terms import ALL_CHANNELS
 from engine.report.effect_figures import difference_figure, differences_figure, score_figure
 from engine.table import Table
 
@@ -39,7 +38,7 @@ class DifferencesTab(Tab):
     @property
     def effect(self) -> Effect | None:
         differences = self.effects.differences
-        return next((one for one in differences if one.title == self._chosen), self._most_flagged())
+        return next((one for one in differences if one.title == self._chosen), self.effects.clearest)
 
     def fill(self) -> None:
         differences, effect = self.effects.differences, self.effect
@@ -70,10 +69,6 @@ class DifferencesTab(Tab):
         )
         hidden = ("channel", "GBPV") if len(shown) > 1 else ("effect", "channel", "GBPV")
         self.regions.set_table(effects.regions(shown), TOOLTIPS, nothing, hidden)
-
-    def _most_flagged(self) -> Effect | None:
-        contrasts = self.effects.of_kind("contrast", channel=ALL_CHANNELS) or self.effects.differences
-        return max(contrasts, key=lambda effect: effect.bands.flagged.mean(), default=None)
 
     def _choose(self, place: int) -> None:
         title = self.effects.differences[place].title

@@ -57,7 +57,12 @@ class SizeTab(Tab):
         return next((one for one in self.effects.differences if one.title == self.choice.currentData()), None)
 
     def fill(self) -> None:
-        offer(self.choice, [(effect.title, effect.title) for effect in self.effects.differences])
+        clearest = self.effects.clearest
+        offer(
+            self.choice,
+            [(effect.title, effect.title) for effect in self.effects.differences],
+            clearest and clearest.title,
+        )
 
     def draw(self) -> None:
         if effect := self.effect:

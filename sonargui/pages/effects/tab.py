@@ -64,11 +64,11 @@ class Tab(QWidget):
         return choice
 
 
-def offer(choice: Choice, options: Sequence[tuple[str, Any]]) -> None:
+def offer(choice: Choice, options: Sequence[tuple[str, Any]], default: Any = None) -> None:
     """The choice stays as it was if it can. A list with nothing to choose between is hidden."""
     values = [value for _, value in options]
     before = choice.currentData()
-    choice.offer(options, before if before in values else next(iter(values), None))
+    choice.offer(options, before if before in values else default or next(iter(values), None))
     choice.setVisible(len(options) > 1)
 
 
