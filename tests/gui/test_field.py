@@ -80,6 +80,14 @@ def test_corrections_are_kept_apart_and_undone(page, qtbot, tmp_path, answers, s
     assert review.corrections == {}
 
 
+def test_the_menu_corrects_every_selected_row(page):
+    review = page.review
+    review.table.selectAll()
+    review.correct_button.menu().aboutToShow.emit()
+    review.correct_button.menu().actions()[0].trigger()
+    assert review.corrections == dict.fromkeys(review.shown.footprints, "grass")
+
+
 def test_a_key_corrects_and_moves_on(page, qtbot, window):
     review = page.review
     with qtbot.waitActive(window):

@@ -109,7 +109,7 @@ def train_voters(features: Features, terrain: Ints, terrains: int, seed: int) ->
     inputs = Inputs(standardiser, known, Standardiser.of(descriptors, weights))
     descriptors = inputs.columns(descriptors)
 
-    shown = members.any(axis=0)
+    shown = np.bincount(terrain, minlength=terrains) > 0
     relevance = _terrain_means(descriptors, members, weights)[shown].var(axis=0) + LEAST_RELEVANCE
     range_free = _range_free(features)
     free, free_relevance = descriptors[:, range_free], relevance[range_free]

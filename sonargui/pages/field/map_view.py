@@ -9,6 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
+from engine.arrays import Floats
 from engine.report.figure import Line
 
 from ...plots.figure_view import FigureView
@@ -28,7 +29,7 @@ class MapView(FigureView):
 
     def __init__(self, state: ProjectState) -> None:
         super().__init__(state, panel_height=110)
-        self.metres = np.zeros((0, 2))
+        self.metres: Floats = np.zeros((0, 2))
         self._rings = pg.ScatterPlotItem(size=19, brush=None)
         self._scale_text = pg.TextItem(anchor=(0, 0.7))
         self.clicked.connect(self._pick)

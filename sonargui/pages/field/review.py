@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -73,7 +74,7 @@ class Review(QSplitter):
         self.map.picked.connect(self.table.select)
         for digit in range(10):
             shortcut = QShortcut(
-                QKeySequence(str(digit)), self.table, lambda n=digit: self._correct_by_key(n)
+                QKeySequence(str(digit)), self.table, partial(self._correct_by_key, digit)
             )
             shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
@@ -133,7 +134,7 @@ class Review(QSplitter):
         menu.clear()
         for number, terrain in enumerate(self._terrains(), 1):
             key = f"\t{number}" if number < 10 else ""
-            menu.addAction(plain_caption(terrain) + key, lambda name=terrain: self.correct(name))
+            menu.addAction(plain_caption(terrain) + key, partial(self.correct, terrain))
         menu.addSeparator()
         menu.addAction("Another terrain…", self._ask_for_terrain)
         menu.addAction("No correction\t0", lambda: self.correct(None))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
+from engine.arrays import Ints
 from engine.report.colours import terrain_colours
 
 from ...theme import icon, theme
@@ -60,7 +61,8 @@ class PredictionTable(QTableView):
             self.setColumnWidth(column, min(max(heading, self.sizeHintForColumn(column)), WIDEST_COLUMN))
 
     def selected_rows(self) -> list[int]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))  # far quicker than listing the cells
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return self._model.order[sorted(places)].tolist()
 
@@ -76,7 +78,7 @@ class PredictionTable(QTableView):
 class _PredictionModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.order = np.zeros(0, np.int64)
+        self.order: Ints = np.zeros(0, np.int64)
         self._classification: Classification | None = None
         self._corrections: Mapping[str, str] = {}
         self._sorting = (CHECK, Qt.SortOrder.AscendingOrder)
