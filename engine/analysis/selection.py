@@ -1,6 +1,7 @@
 """What a selection model found, as sentences, tables and curves."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -36,13 +37,13 @@ def _wholly_confounded(fit: SelectionFit) -> bool:
 
 def inclusion_table(fit: SelectionFit) -> Table:
     words = (lambda _: "cannot be judged") if _wholly_confounded(fit) else verdict
-    rows = ((name, round(chance, 3), words(chance)) for name, chance in fit.inclusion.items())
-    return Table(("predictor", "inclusion", "verdict"), tuple(rows))
+    rows = ((name, round(100 * chance), words(chance)) for name, chance in fit.inclusion.items())
+    return Table(("predictor", "inclusion (%)", "verdict"), tuple(rows))
 
 
 def subset_table(fit: SelectionFit) -> Table:
-    rows = ((round(share, 3), len(names), "; ".join(names) or "(none)") for names, share in fit.subsets)
-    return Table(("share of visits", "size", "predictors"), tuple(rows))
+    rows = ((round(100 * share, 1), len(names), "; ".join(names) or "(none)") for names, share in fit.subsets)
+    return Table(("visits (%)", "size", "predictors"), tuple(rows))
 
 
 def batch_table(fit: SelectionFit) -> Table:
@@ -50,7 +51,7 @@ def batch_table(fit: SelectionFit) -> Table:
         (name, *counts, "inseparable from its terrain" if np.count_nonzero(counts) == 1 else "")
         for name, counts in zip(fit.batches, fit.batch_counts.tolist(), strict=True)
     )
-    return Table((fit.batch_column or "batch", *fit.terrains, "remark"), tuple(rows))
+    return _without_blank_columns((fit.batch_column or "batch", *fit.terrains, "remark"), tuple(rows))
 
 
 def covariate_table(fit: SelectionFit, level: float) -> Table:
@@ -73,7 +74,12 @@ def acceptance_table(fit: SelectionFit) -> Table:
         rates.temperatures, rates.variance, rates.mutation, rates.crossover, rates.exchange, strict=True
     )
     header = ("temperature", "batch variance", "mutation", "crossover", "exchange")
-    return Table(header, tuple(tuple(map(cell, row)) for row in rows))
+    return _without_blank_columns(header, tuple(tuple(map(cell, row)) for row in rows))
+
+
+def _without_blank_columns(header: tuple[str, ...], rows: tuple[tuple[Cell, ...], ...]) -> Table:
+    filled = [any(cell not in (None, "") for cell in column) for column in zip(*rows, strict=True)]
+    return Table(tuple(compress(header, filled)), tuple(tuple(compress(row, filled)) for row in rows))
 
 
 def coefficient_curves(fit: SelectionFit, predictor: int, level: float, batch: int | None = None) -> Floats:

@@ -71,7 +71,8 @@ def coefficient_figure(model: SelectionModel, batch: int | None = None) -> Figur
         if predictor.channel in likeliest[:MOST_PANELS]:
             panel, along = marks.setdefault(predictor.channel, [Rule(0.0)]), x[predictor.points]
             curves = coefficient_curves(fit, place, level, batch)
-            for name, terrain, mean, lower, upper in zip(contrasts, favoured, *curves, strict=True):
+            for terrain, mean, lower, upper in zip(favoured, *curves, strict=True):
+                name = f"{terrain} against {'the average' if len(contrasts) > 1 else fit.terrains[0]}"
                 panel += [
                     Band(along, lower, upper, name, colours[terrain], 0.16),
                     Line(along, mean, name, colours[terrain]),

@@ -32,13 +32,13 @@ class SelectionSettings(Section):
         "auto",
         "Sampler",
         "Single is the paper's Algorithm 1, and is faster. Evolutionary is its Algorithm 2, which copes "
-        "with rival sets of predictors. Auto turns to it when single chains disagree.",
+        "with rival sets of predictors. Automatic turns to it when single chains disagree.",
     )
     amplitude: Literal["auto", "linear", "log"] = setting(
         "auto",
         "Amplitude",
         "On a log scale, weak and strong echoes count alike, and a device's gain is only an offset. "
-        "Auto uses it for envelopes made from recordings, and leaves other curves as they are.",
+        "Automatic uses it for envelopes made from recordings, and leaves other curves as they are.",
         advanced=True,
     )
     components: int | None = setting(

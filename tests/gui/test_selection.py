@@ -28,7 +28,7 @@ def test_selecting_shows_the_engines_numbers_and_a_threshold_that_moves(page, st
     expected = select(state.recordings.training(), state.settings).fit.inclusion
     table = open_tab(page, "Predictors", settle).inclusion.view.table
     assert table.column("predictor") == list(state.recordings.prepared.curves.channels)
-    assert table.column("inclusion") == pytest.approx(list(expected.values()), abs=1e-3)
+    assert table.column("inclusion (%)") == [round(100 * chance) for chance in expected.values()]
     assert page.export_button.isEnabled()
     assert len(open_tab(page, "Coefficients", settle).view.figure.panels) == 2
     assert "no batches" in open_tab(page, "Batches", settle).hint.messages[0]

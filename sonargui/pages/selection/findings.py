@@ -20,8 +20,8 @@ from ...words import plain_tooltip
 from ..fit.run_view import COLUMNS
 
 TOOLTIPS = COLUMNS | {
-    "inclusion": "The probability that this predictor is needed, given the others.",
-    "share of visits": "The probability that exactly these predictors are the ones needed.",
+    "inclusion (%)": "The probability that this predictor is needed, given the others.",
+    "visits (%)": "The probability that exactly these predictors are the ones needed.",
     "effect": "For each unit of the covariate, in standard deviations of the model's noise.",
     "temperature": "1 is the real chain. Hotter ones roam more freely, and pass it what they find.",
     "batch variance": "The share of tries to change the variance between batches that were accepted.",

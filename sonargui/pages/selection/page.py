@@ -135,7 +135,7 @@ class SelectionPage(Page):
 
     def _start(self) -> None:
         prepared, settings = self.state.recordings.training(), self.state.settings
-        title = f"Selection by {settings.selection.batch}" if settings.selection.batch else "Selection"
+        title = f"Channels, by {settings.selection.batch}" if settings.selection.batch else "Channels"
         job = self.state.results.compute(
             MODEL, title, lambda monitor: _select(prepared, settings, monitor), page=PAGE
         )

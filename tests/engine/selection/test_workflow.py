@@ -50,7 +50,7 @@ def test_a_saved_model_predicts_and_draws_the_same(model, prepared, tmp_path):
     loaded = load_model(tmp_path / "model.h5")
     assert list(loaded.fit.inclusion) == ["c00", "c01", "c02"]
     assert headline(loaded.fit) == "Likely to carry the terrain, allowing for 'device': c00."
-    assert batch_table(loaded.fit).rows == (("new", 12, 28, ""), ("old", 28, 12, ""))
+    assert batch_table(loaded.fit).rows == (("new", 12, 28), ("old", 28, 12))
     assert np.array_equal(*(terrain_probabilities(one.fit, prepared.curves) for one in (model, loaded)))
     assert len(selection_figures(loaded)) == 4
     assert all(np.prod(draws.shape[:2]) <= 1000 for draws in loaded.fit.posterior.values())
