@@ -79,6 +79,8 @@ def paint_pages(folder: Path, survey: Path, model: Path) -> None:
     errors: list[BaseException] = []
     usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _traceback: errors.append(error)
     window = MainWindow(remember=False)
+    was_collecting = gc.isenabled()
+    _collect_garbage_here(window)
     try:
         window.switch_project(path)
         window.state.jobs.failed.connect(errors.append)
@@ -96,6 +98,8 @@ def paint_pages(folder: Path, survey: Path, model: Path) -> None:
         window.deleteLater()
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         sys.excepthook = usual_hook
+        if was_collecting:
+            gc.enable()
     if errors:
         raise errors[0]
 

@@ -1,5 +1,6 @@
 """A real window in a home of its own. A test fails if it leaks a thread or leaves a message unread."""
 
+import gc
 import threading
 from collections import deque
 
@@ -58,6 +59,7 @@ def new_window(qtbot, themed, answers, tmp_path, monkeypatch):
         windows[-1].show()
         return windows[-1]
 
+    gc.disable()  # as in the app: a worker's collection could destroy Qt objects
     yield open_window
     unread = [text for window in windows for text in _read_messages(window)]
     for window in windows:
@@ -66,6 +68,8 @@ def new_window(qtbot, themed, answers, tmp_path, monkeypatch):
         assert not [thread for thread in window.findChildren(QThread) if thread.isRunning()]
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
     started = set(threading.enumerate()) - threads_before
     assert not [thread for thread in started if not thread.daemon]
     assert not unread
