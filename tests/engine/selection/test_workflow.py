@@ -8,6 +8,7 @@ import pytest
 from engine.analysis.classify.validation import build_validation
 from engine.analysis.selection import Roc, batch_table, coefficient_curves, headline
 from engine.errors import Cancelled, InputError
+from engine.models.selection.instruments import selection_echoes
 from engine.models.selection.predict import terrain_probabilities
 from engine.models.selection.train import fit_selection, lay_out
 from engine.progress import Monitor
@@ -97,6 +98,13 @@ def test_channels_can_be_instruments_and_a_lone_curve_is_cut_into_windows(tmp_pa
     assert [name for name, chance in model.fit.inclusion.items() if chance > 0.9] == ["21 to 31"]
     assert len(model.validation.footprints) == 60
     assert model.validation.accuracy.value > 0.95
+
+    another = replace(as_curves(values[:, 1:2] + 0.2, terrain), channels=("borrowed",))
+    found = [
+        terrain_probabilities(model.fit, selection_echoes(model.fit, footprint, model.recipe).curves)[0, 1]
+        for footprint in prepared_from(another, tmp_path).survey.footprints
+    ]
+    assert found == pytest.approx(terrain_probabilities(model.fit, another)[:, 1], abs=1e-4)
 
 
 def test_constant_and_missing_channels_are_reported(tmp_path):
