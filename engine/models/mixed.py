@@ -12,6 +12,7 @@ from ..progress import Monitor, Progress
 from ..settings import Settings
 from ..signal.curves import Curves
 from ..threads import one_blas_thread
+from ..version import VERSION
 from .diagnostics import Convergence, judge
 from .gaussian.sampler import GaussianSampler
 from .lanes import to_blocks
@@ -23,7 +24,7 @@ from .robust.sampler import RobustSampler
 from .run import Run, Sampler, SamplerState
 from .run_checks import RunChecks
 
-ROUND_SECONDS = 0.15  # between looks at the user's wishes
+ROUND_SECONDS = 0.1  # between looks at the user's wishes
 KEEP_SECONDS = 20.0
 
 Keep = Callable[[SamplerState], None]
@@ -57,7 +58,8 @@ def sample(
     fingerprint = _fingerprint(curves, settings) if resume or keep else ""
     if resume and resume.fingerprint != fingerprint:
         raise InputError(
-            "This run cannot be continued, because its data or settings have changed. Fit again."
+            "This run cannot be continued: its data or settings have changed, or another release began it. "
+            "Fit again."
         )
     with one_blas_thread():
         problem = pose(curves, settings)
@@ -125,7 +127,8 @@ def _end_stage(run: Run, checks: RunChecks, monitor: Monitor) -> Convergence | N
 
 
 def _fingerprint(curves: Curves, settings: Settings) -> str:
-    digest = hashlib.sha256(repr((settings.seed, settings.model, settings.sampling.chains)).encode())
+    """Kernels check no index, so they must never be given the state of another problem or release."""
+    digest = hashlib.sha256(repr((VERSION, settings.seed, settings.model, settings.sampling.chains)).encode())
     digest.update(repr((curves.footprints, curves.channels)).encode())
     for array in curves.values, curves.footprint, curves.channel:
         digest.update(np.ascontiguousarray(array).data)

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..signal.curves import Curves
-from ..threads import parallel_map
+from ..threads import one_blas_thread, parallel_map
 from .gaussian import integrals as gaussian
 from .mixed_fit import MixedFit
 from .robust import integrals as robust
@@ -28,6 +28,7 @@ def log_predictive_by_level(
     return np.add.reduceat(log_predictive_by_coefficient(fit, curves, draws, threads), starts, axis=-1)
 
 
+@one_blas_thread()
 def log_predictive_by_coefficient(
     fit: MixedFit, curves: Curves, draws: int | None = None, threads: int | None = 1
 ) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..settings import Settings
+from ..settings.model import ModelSettings
 from .estimates import Estimates
 from .layout import Layout, unit_means
 from .metropolis import interleaved
@@ -16,6 +17,7 @@ CERTAIN = 80.0  # log odds
 UNSHRUNK_SLAB = 1000  # times the effect's squared size
 WEAKEST_LEVEL_PRIOR = 0.5  # a level where nothing is included has only its prior to go by
 FIXED_RATE = 1000  # the strength of a prior that holds an inclusion rate where the user set it
+WIDEST_SPREAD = 4.0  # of a log variance; any wider, and one near zero sinks below what float32 resolves
 BORROWED_SPREAD = 0.2  # of the log of a variance that its terrain has no replicates for
 
 
@@ -63,7 +65,6 @@ def choose_priors(
     layout: Layout, estimates: Estimates, basis: Basis, unit: Floats, settings: Settings
 ) -> Priors:
     model = settings.model
-    published = model.preset == "published"
     # These carry the outline and the two ends, and shrinking them would make the ends ring.
     unshrunk = basis.rotated
     scores = estimates.effects**2 / estimates.effect_doubt
@@ -73,18 +74,14 @@ def choose_priors(
     log_odds[:, unshrunk] = CERTAIN
     slab_variance[:, unshrunk] = (UNSHRUNK_SLAB * (1 + scores) * estimates.effect_doubt)[:, unshrunk]
 
-    if not published:
+    if model.preset == "default":
         variances = _towards_common(layout, estimates, model.prior_strength)
         return Priors(log_odds, slab_variance, variances, None)
     variances = VariancePrior.inverse_gamma(estimates.variances, model.prior_strength)
     size = np.sqrt(estimates.effects**2 + estimates.effect_doubt) * unit
     weight = chance + 1e-6
     slab_scale = (unit_means((weight * size).T, basis.level) / unit_means(weight.T, basis.level)).T
-    strength = max(model.prior_strength, WEAKEST_LEVEL_PRIOR)
-    concentration = (FIXED_RATE if model.inclusion else strength) / np.minimum(rate, 1 - rate)
-    slab = VariancePrior.inverse_gamma(2 * slab_scale**2, strength)
-    levels = LevelPriors(basis.level, unit, concentration * rate, concentration * (1 - rate), slab)
-    return Priors(log_odds, slab_variance, variances, levels)
+    return Priors(log_odds, slab_variance, variances, _level_priors(basis, unit, rate, slab_scale, model))
 
 
 def shrunk(estimates: Estimates, priors: Priors, freedom: Floats) -> tuple[Floats, Floats]:
@@ -120,6 +117,16 @@ def _empirical_bayes(
     return rate, ratio, chance * used
 
 
+def _level_priors(
+    basis: Basis, unit: Floats, rate: Floats, scale: Floats, model: ModelSettings
+) -> LevelPriors:
+    """As in the supplement's step 0, their means are the starting values and their variances are large."""
+    strength = max(model.prior_strength, WEAKEST_LEVEL_PRIOR)
+    concentration = (FIXED_RATE if model.inclusion else strength) / np.minimum(rate, 1 - rate)
+    slab = VariancePrior.inverse_gamma(2 * scale**2, strength)
+    return LevelPriors(basis.level, unit, concentration * rate, concentration * (1 - rate), slab)
+
+
 def _towards_common(layout: Layout, estimates: Estimates, strength: float) -> VariancePrior:
     """Log-normal about the terrains' geometric mean.
 
@@ -134,6 +141,6 @@ def _towards_common(layout: Layout, estimates: Estimates, strength: float) -> Va
         own = difference / (difference + doubt + strength)
         centre[slots] = logs.mean(axis=0)
         centre[known] += own * (logs - logs.mean(axis=0))
-        spread[known] = (1 + own * doubt) / strength
+        spread[known] = np.minimum((1 + own * doubt) / strength, WIDEST_SPREAD**2)
     spread[layout.freedom == 0] = BORROWED_SPREAD**2
     return VariancePrior(centre, np.zeros_like(centre), 1 / spread)

@@ -34,7 +34,8 @@ def log_density(cells: list[Floats], expected: Floats, variances: dict[str, Floa
         residuals = ((pings[:, None] - expected[draw].swapaxes(0, 1)[cell]) / scale).reshape(len(pings), -1)
         rates = np.full((3, scale.size), ABSENT, np.float32)
         for row, name in enumerate(inner_first):
-            rates[row] = np.sqrt(ping_variance / variances[name][draw]).ravel()
+            ratio = variances[name][draw] / ping_variance
+            rates[row] = np.maximum(ratio, ABSENT**-2).ravel() ** -0.5
         found = to_blocks(rates[:1])
         _integrate(to_blocks(residuals), starts, to_blocks(rates), len(inner_first) > 1, RULE, scratch, found)
         densities[draw] = found.ravel()[: scale.size].reshape(scale.shape) - len(pings) * np.log(scale)

@@ -8,8 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.models.estimates import cell_moments
+from engine.models.gaussian.pooling import pool
 from engine.models.mixed import estimate, sample
 from engine.models.predictive import log_predictive
+from engine.models.problem import pose
 from tests.engine.models.made_up import MODELS, settings_for, survey, true_mean
 
 CURVES = survey("a" * 8 + "b" * 8, (3, 3))
@@ -182,3 +185,31 @@ def test_the_jump_between_a_curves_ends_does_not_ring(family):
     means = sample(curves, settings_for(family)).mean_curves().mean(axis=0)[:, 0]
     inward = np.concatenate([(means - ramp)[:, :3], -(means - ramp)[:, -3:]])
     assert abs(inward.mean()) < 0.15  # smoothing across the jump would give about 0.5
+
+
+def test_ten_times_the_echoes_pool_into_as_many_rows():
+    def pooled_cells(footprints, pings):
+        problem = pose(survey("a" * footprints + "b" * footprints, (pings, pings)), settings_for())
+        return pool(problem.layout, *cell_moments(problem.layout, problem.values)).means.shape
+
+    assert pooled_cells(20, 10) == pooled_cells(200, 10) == pooled_cells(20, 100)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("family", ["gaussian", "robust"])
+@pytest.mark.parametrize("strength", [0.01, 100])
+def test_the_weakest_and_strongest_priors_work(family, strength):
+    fit = sample(CURVES, settings_for(family, prior_strength=strength))
+    assert fit.convergence.converged
+    assert np.isfinite(log_predictive(fit, CURVES)).all()
+
+
+@pytest.mark.parametrize("family", ["gaussian", "robust"])
+def test_groups_that_span_terrains_and_dwarf_them_still_converge_on_the_contrast(family):
+    group = np.arange(30) % 5
+    curves = survey("a" * 15 + "b" * 15, (3, 3), group=group)
+    curves.values[:] += np.random.default_rng(0).normal(0, 100, (5, 32))[group[curves.footprint]]
+    fit = sample(curves, settings_for(family))
+    first, second = fit.mean_curves().mean(axis=0)[:, 0]
+    assert fit.convergence.converged
+    assert np.std(first - second - true_mean(curves.x, 0, 0) + true_mean(curves.x, 1, 0)) < 0.6
