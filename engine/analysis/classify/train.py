@@ -20,7 +20,7 @@ from .folds import held_out_folds, independent_units, inner_folds
 from .model_scores import scores_by_look
 from .priors import survey_priors, weighed
 from .validation import Validation, build_validation
-from .voters import train_voters
+from .voters import Voters, train_voters
 
 STAGE = "Testing the classifier on held-out footprints"
 
@@ -30,6 +30,7 @@ class _Study:
     curves: Curves
     scale: FeatureScale
     features: Features
+    folds: Ints
     units: Ints
     settings: Settings
     monitor: Monitor
@@ -45,6 +46,12 @@ class _Study:
     def priors(self, training: Bools) -> Floats:
         return survey_priors(self.terrain[training], self.units[training], self.terrains)
 
+    def voters(self, training: Bools) -> Voters:
+        # Folds that split a group declare its parts independent.
+        samples = len(np.unique(np.column_stack([self.units, self.folds])[training], axis=0))
+        features = self.features.take_footprints(training)
+        return train_voters(features, self.terrain[training], self.terrains, samples, self.settings.seed)
+
 
 def train_classifier(
     curves: Curves, settings: Settings, monitor: Monitor | None = None
@@ -56,12 +63,12 @@ def train_classifier(
     with one_blas_thread():
         scale = find_scale(curves)
         units = independent_units(curves.footprints, settings)
-        study = _Study(curves, scale, measure_pings(curves, scale), units, settings, monitor)
+        study = _Study(curves, scale, measure_pings(curves, scale), folds, units, settings, monitor)
         familiarity, unfamiliar = study_familiarity(curves, scale, study.features, folds)
         if settings.model.preset == "published":
-            panel, evidence = None, _published_evidence(study, folds)
+            panel, evidence = None, _published_evidence(study)
         else:
-            panel, evidence = _train_panel(study, folds)
+            panel, evidence = _train_panel(study)
     probabilities = np.zeros_like(evidence)
     for held in _held_out(folds):
         probabilities[held] = weighed(evidence[held], study.priors(~held))
@@ -73,9 +80,9 @@ def _held_out(folds: Ints) -> list[Bools]:
     return [folds == fold for fold in np.unique(folds[folds >= 0])]
 
 
-def _published_evidence(study: _Study, folds: Ints) -> Floats:
-    evidence = np.zeros((len(folds), study.terrains))
-    held_out = _held_out(folds)
+def _published_evidence(study: _Study) -> Floats:
+    evidence = np.zeros((len(study.folds), study.terrains))
+    held_out = _held_out(study.folds)
     results = parallel_map(lambda held: _model_scores(study, ~held, held), held_out, study.settings.threads)
     for done, (held, scores) in enumerate(zip(held_out, results, strict=True), 1):
         evidence[held] = scores
@@ -83,9 +90,9 @@ def _published_evidence(study: _Study, folds: Ints) -> Floats:
     return evidence
 
 
-def _train_panel(study: _Study, folds: Ints) -> tuple[Panel, Floats]:
+def _train_panel(study: _Study) -> tuple[Panel, Floats]:
     """Each outer fold is weighed by inner folds alone; the final panel, by the outer folds."""
-    footprints, held_out = study.curves.footprints, _held_out(folds)
+    footprints, folds, held_out = study.curves.footprints, study.folds, _held_out(study.folds)
     inner = [inner_folds(footprints, study.settings, folds, ~held) for held in held_out]
     scores = _scores_out_of_fold(study, [folds, *inner])
     worth = np.bincount(study.units)[study.units] ** -0.5  # between near-copies and strangers
@@ -101,8 +108,7 @@ def _train_panel(study: _Study, folds: Ints) -> tuple[Panel, Floats]:
             rows = held & (situation == place)
             evidence[rows] = weigh(inner_scores[place], ~held) @ scores[0][0, rows]
     everyone = np.ones(len(folds), dtype=bool)
-    voters = train_voters(study.features, study.terrain, study.terrains, study.settings.seed)
-    return Panel(voters, np.array([weigh(view, everyone) for view in scores[0]])), evidence
+    return Panel(study.voters(everyone), np.array([weigh(view, everyone) for view in scores[0]])), evidence
 
 
 def _scores_out_of_fold(study: _Study, splits: list[Ints]) -> list[Floats]:
@@ -131,14 +137,12 @@ def _try_voters(study: _Study, trial: tuple[Bools, Bools]) -> Floats:
     if not training.any():
         return scores + np.nan
     study.monitor.check()
-    features = study.features.take_footprints(training)
-    voters = train_voters(features, study.terrain[training], study.terrains, study.settings.seed)
+    voters = study.voters(training)
     unseen = study.features.take_footprints(tested)
     views = [unseen, unseen.as_one_ping()]
     scores[:2, :, 1:] = [voters.scores(view) for view in views]
-    several_channels = len(study.curves.channels) > 1
     scores[2:] = scores[:2]
-    if several_channels:
+    if len(study.curves.channels) > 1:
         scores[2:, :, 1:] = [voters.scores(view.as_one_channel()) for view in views]
     # The mixed model's scores have another scale in the other situations, so it votes only in the first.
     scores[0, :, 0] = _model_scores(study, training, tested)

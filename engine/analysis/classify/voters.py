@@ -95,8 +95,11 @@ class Voters:
         return np.where(self.shown, scores, np.nan)
 
 
-def train_voters(features: Features, terrain: Ints, terrains: int, seed: int) -> Voters:
-    """`terrain` is each footprint's. Every footprint counts the same, and so does every terrain."""
+def train_voters(features: Features, terrain: Ints, terrains: int, samples: int, seed: int) -> Voters:
+    """`terrain` is each footprint's, and `samples` how many independent ones they are worth.
+
+    Every footprint counts the same, and so does every terrain.
+    """
     features = features.thinned(int(np.clip(PINGS_WANTED // len(terrain), 2, MOST_PINGS)))
     weights = 1 / features.counts[features.footprint]
     members = np.eye(terrains)[terrain[features.footprint]]
@@ -117,9 +120,9 @@ def train_voters(features: Features, terrain: Ints, terrains: int, seed: int) ->
     return Voters(
         shown=shown,
         inputs=inputs,
-        profile=_discriminant(profile, members, weights, np.ones(profile.shape[1])),
-        descriptors=_discriminant(descriptors, members, weights, relevance),
-        range_free=_discriminant(free, members, weights, free_relevance),
+        profile=_discriminant(profile, members, weights, samples, np.ones(profile.shape[1])),
+        descriptors=_discriminant(descriptors, members, weights, samples, relevance),
+        range_free=_discriminant(free, members, weights, samples, free_relevance),
         kernel=_kernel_ridge(free[examples], members[examples], example_weights, free_relevance),
         forest=grow_forest(descriptors, features.counts, terrain, seed),
     )
@@ -169,8 +172,10 @@ def _terrain_means(rows: Floats, members: Floats, weights: Floats) -> Floats:
     return (members.T * weights) @ rows / np.maximum(weights @ members, 1e-12)[:, None]
 
 
-def _discriminant(rows: Floats, members: Floats, weights: Floats, relevance: Floats) -> Discriminant:
-    """Fisher's, with Ledoit and Wolf's shrinkage for as many samples as there are footprints."""
+def _discriminant(
+    rows: Floats, members: Floats, weights: Floats, samples: int, relevance: Floats
+) -> Discriminant:
+    """Fisher's, with Ledoit and Wolf's shrinkage, which is stronger on columns of little relevance."""
     means = _terrain_means(rows, members, weights)
     residuals, shares = rows - members @ means, weights / weights.sum()
     spread = np.sqrt(shares @ residuals**2 + 1e-3)
@@ -178,7 +183,7 @@ def _discriminant(rows: Floats, members: Floats, weights: Floats, relevance: Flo
     rooted = residuals * np.sqrt(shares)[:, None]
     products = rooted @ rooted.T if len(rooted) < rooted.shape[1] else rooted.T @ rooted  # the smaller serves
     squares, size = (products**2).sum(), max(np.trace(products) / len(spread), 1e-3)
-    error = (shares @ (residuals**2).sum(axis=1) ** 2 - squares) / weights.sum()
+    error = (shares @ (residuals**2).sum(axis=1) ** 2 - squares) / samples
     shrinkage = np.clip(error / max(squares - len(spread) * size**2, 1e-12), 1e-3, 1)
     ridge = shrinkage * size * relevance.mean() / relevance
     slopes = _solve_ridge(rooted * np.sqrt(1 - shrinkage), ridge, means.T)
