@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .channel_design import ChannelDesign
 
-HUBER_LIMIT = 2.0  # standard deviations
+HUBER_LIMIT = 1.6  # standard deviations
 NORMAL_SCALE = 1.4826  # turns a median absolute deviation into a standard deviation
 STEPS = 12
 

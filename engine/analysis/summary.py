@@ -50,7 +50,7 @@ def footprint_curves(curves: Curves, settings: Settings) -> Curves:
         values = np.where(curves.observed[curves.channel[firsts]], basis.curves(np.array(medians)), np.nan)
     else:
         values = np.array([pings.mean(axis=0, dtype=float) for pings in np.split(curves.values, firsts[1:])])
-    return replace(_take_rows(curves, firsts), values=values.astype(np.float32), ping=np.zeros_like(firsts))
+    return replace(curves.take_echoes(firsts), values=values.astype(np.float32), ping=np.zeros_like(firsts))
 
 
 def _echo_ranges(curves: Curves) -> Floats:
@@ -102,14 +102,4 @@ def _examples(curves: Curves, firsts: Ints) -> Curves:
     for kind in np.unique(kinds):
         rows = firsts[kinds[firsts] == kind]
         chosen.append(rows[np.linspace(0, len(rows) - 1, EXAMPLES_PER_TERRAIN).astype(int)])
-    return _take_rows(curves, np.unique(chosen))
-
-
-def _take_rows(curves: Curves, rows: Ints) -> Curves:
-    return replace(
-        curves,
-        values=curves.values[rows],
-        footprint=curves.footprint[rows],
-        channel=curves.channel[rows],
-        ping=curves.ping[rows],
-    )
+    return curves.take_echoes(np.unique(chosen))

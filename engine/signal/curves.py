@@ -53,7 +53,7 @@ class Curves:
     def take_footprints(self, keep: Bools) -> "Curves":
         rows = keep[self.footprint]
         return replace(
-            self._take_echoes(rows),
+            self.take_echoes(rows),
             footprint=(np.cumsum(keep) - 1)[self.footprint[rows]],
             footprints=self.footprints.take(np.flatnonzero(keep)),
         )
@@ -62,14 +62,14 @@ class Curves:
         """One channel alone, without the footprints that lack it."""
         rows = self.channel == channel
         alone = replace(
-            self._take_echoes(rows),
+            self.take_echoes(rows),
             channel=np.zeros(rows.sum(), dtype=np.int64),
             channels=(self.channels[channel],),
             observed=self.observed[[channel]],
         )
         return alone.take_footprints(np.bincount(alone.footprint, minlength=len(self.footprints)) > 0)
 
-    def _take_echoes(self, rows: Bools) -> "Curves":
+    def take_echoes(self, rows: Bools | Ints) -> "Curves":
         return replace(
             self,
             values=self.values[rows],

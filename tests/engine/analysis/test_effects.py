@@ -18,7 +18,7 @@ from tests.engine.analysis.surveys import (
 )
 
 ROBUST = QUICK.changed(model={"family": "robust"})
-PUBLISHED = QUICK.changed(model={"preset": "published"})
+PUBLISHED = QUICK.changed(model={"preset": "published"}, sampling={"sweep_limit": 1000})
 
 
 @pytest.fixture
