@@ -31,6 +31,7 @@ def slow_down(monkeypatch):
 
     monkeypatch.setattr(Run, "advance", advance)
     monkeypatch.setattr(mixed, "KEEP_SECONDS", 0)
+    monkeypatch.setattr("sonargui.pages.fit.chains.LONGEST_PAUSE_SECONDS", 0)
 
 
 def wait_for_traces(page, qtbot):

@@ -14,20 +14,21 @@ TITLE = "Traces of the chains"
 MOST_PANELS = 3
 FIRST_CHAIN_COLOUR = 3  # the colours before it are the first terrains'
 DRAWING_SHARE = 0.06
+LONGEST_PAUSE_SECONDS = 1.5
 
 
 class DrawingBudget:
-    """Lets live plots redraw only as often as keeps the window's thread within a share of one core."""
+    """Lets live plots redraw only as often as keeps the window's thread to a share of all CPU time."""
 
     def __init__(self) -> None:
-        self._clock = self._work = 0.0
+        self._drawn_at = self._own = self._all = 0.0
 
     def spend(self) -> bool:
-        clock, work = time.monotonic(), time.thread_time()
-        affordable = not self._clock or work - self._work <= DRAWING_SHARE * (clock - self._clock)
-        # Much work may also be the user's own, which should not hold the plots back for long.
-        if affordable or clock - self._clock > 1:
-            self._clock, self._work = clock, work
+        now, own, everything = time.monotonic(), time.thread_time(), time.process_time()
+        affordable = own - self._own <= DRAWING_SHARE * (everything - self._all)
+        # The window's work may also be the user's own, which should not hold the plots back for long.
+        if affordable or now - self._drawn_at > LONGEST_PAUSE_SECONDS:
+            self._drawn_at, self._own, self._all = now, own, everything
             return True
         return False
 
