@@ -106,6 +106,7 @@ def fit_selection(training: Training, settings: Settings, monitor: Monitor | Non
     included = _all_included(probit, run.draws).reshape(-1, len(names))
     subsets, visits = np.unique(included, axis=0, return_counts=True)
     most_visited = np.argsort(-visits, kind="stable")[:KEPT_SUBSETS]
+    most_visited = most_visited[visits[most_visited] >= visits.max() / 200]
     return SelectionFit(
         **{field.name: getattr(probit, field.name) for field in fields(probit)},
         dimensions={name: DIMENSIONS[name] for name in probit.posterior},
