@@ -120,7 +120,7 @@ def test_curves_that_are_all_alike_give_no_confidence():
 
 def test_footprints_may_lack_a_channel(curves):
     kept = (curves.channel == 0) | (curves.footprint % 4 > 0)
-    assert train_classifier(curves._take_echoes(kept), SETTINGS)[1].accuracy.value > 0.75
+    assert train_classifier(curves.take_echoes(kept), SETTINGS)[1].accuracy.value > 0.75
 
 
 def test_training_can_be_cancelled(curves):

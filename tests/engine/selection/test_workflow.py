@@ -110,7 +110,7 @@ def test_channels_can_be_instruments_and_a_lone_curve_is_cut_into_windows(tmp_pa
 def test_constant_and_missing_channels_are_reported(tmp_path):
     curves = confounded_case(60)
     curves.values[curves.channel == 2] = 3.0
-    curves = curves._take_echoes((curves.channel != 1) | (curves.footprint > 4))
+    curves = curves.take_echoes((curves.channel != 1) | (curves.footprint > 4))
     fit = select(prepared_from(curves, tmp_path), BY_DEVICE).fit
     assert fit.inclusion["c02"] == 0
     assert "never vary within a batch there: 'c02'" in fit.notes[0]
