@@ -1,7 +1,11 @@
 """The `sonargui` command: with no subcommand it opens the window."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -11,9 +15,16 @@ def main() -> None:
         case [name] if Path(name).suffix and not name.startswith("-"):  # no command has a dot in it
             _open_window(Path(name))
         case _:
-            from .commands import app
+            _run_command()
 
-            app(prog_name="sonargui")
+
+def _run_command() -> None:
+    # Searching the libraries' objects for cycles, as they load and again at exit, slows a short fit.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    from .commands import app
+
+    app(prog_name="sonargui")
 
 
 def _open_window(project: Path | None) -> None:
