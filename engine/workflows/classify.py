@@ -13,11 +13,13 @@ from ..analysis.classify.priors import Priors, checked_priors, survey_priors
 from ..arrays import Floats
 from ..errors import InputError
 from ..fitted import Model, SelectionModel
+from ..models.selection.instruments import selection_echoes
 from ..models.selection.predict import terrain_probabilities
 from ..progress import Monitor, Progress
 from ..readers.load import read_survey
 from ..readers.survey import Footprint, Skipped, Survey
 from ..settings import Settings
+from ..settings.selection import BY_CHANNEL
 from ..signal.curves import Curves
 from ..signal.echoes import FootprintEchoes
 from ..signal.footprint import footprint_curves
@@ -85,7 +87,7 @@ def _stream(
 ) -> Iterator[Prediction | Skipped]:
     def attempt(footprint: Footprint) -> Prediction | Skipped:
         try:
-            return _predict(model, footprint, footprint_curves(footprint, model.recipe, monitor), priors)
+            return _predict(model, footprint, _echoes(model, footprint, monitor), priors)
         except InputError as error:
             return Skipped(footprint.name, str(error))
 
@@ -99,6 +101,12 @@ def _stream(
             return
 
 
+def _echoes(model: Model | SelectionModel, footprint: Footprint, monitor: Monitor) -> FootprintEchoes:
+    if isinstance(model, Model):
+        return footprint_curves(footprint, model.recipe, monitor)
+    return selection_echoes(model.fit, footprint, model.recipe, monitor)
+
+
 def _predict(
     model: Model | SelectionModel, footprint: Footprint, echoes: FootprintEchoes, priors: Floats
 ) -> Prediction:
@@ -109,7 +117,7 @@ def _predict(
     problems: dict[str, str] = {flag.kind: flag.detail for flag in echoes.flags}
     if strangeness > 1 and not problems and not any(one.pulse or one.noise for one in model.recipe.channels):
         problems |= _suspected_gain(familiarity, curves)
-    lacks_channel = familiarity.always_every_channel and not features.channels_present.all()
+    lacks_channel = _needs_every_channel(model, familiarity) and not features.channels_present.all()
     return Prediction(
         footprint=footprint.name,
         terrains=model.terrains,
@@ -122,6 +130,12 @@ def _predict(
         position=Position.from_columns(footprint.columns),
         echo=_mean_echo(curves),
     )
+
+
+def _needs_every_channel(model: Model | SelectionModel, familiarity: Familiarity) -> bool:
+    """Where channels are instruments, one of them is a whole measurement."""
+    instruments = isinstance(model, SelectionModel) and model.fit.batch_column == BY_CHANNEL
+    return familiarity.always_every_channel and not instruments
 
 
 def _evidence(model: Model | SelectionModel, curves: Curves, features: Features) -> Floats:

@@ -1,7 +1,7 @@
 """Is a footprint like any terrain that was trained on?
 
 A difference in one broad trait, such as loudness, would drown among hundreds of speckled features.
-So a dozen broad traits count for as much as all the fine features together.
+So about a dozen broad traits count for as much as all the fine features together.
 """
 
 from dataclasses import dataclass, replace
@@ -10,10 +10,8 @@ from statistics import NormalDist
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...settings import Settings
 from ...signal.curves import Curves
-from .features import Features, FeatureScale, Kind, find_scale, measure_pings
-from .folds import held_out_folds
+from .features import Features, FeatureScale, Kind, measure_pings
 
 FALSE_ALARMS = 0.05  # the most of known terrain that is meant to be called unfamiliar
 POOLED_FOOTPRINTS = 20  # the weight of the other terrains in a terrain's spread
@@ -72,12 +70,6 @@ class Familiarity:
         return change
 
 
-def learn_familiarity(curves: Curves, settings: Settings) -> Familiarity:
-    scale = find_scale(curves)
-    folds = held_out_folds(curves.footprints, settings)
-    return study_familiarity(curves, scale, measure_pings(curves, scale), folds)[0]
-
-
 def study_familiarity(
     curves: Curves, scale: FeatureScale, features: Features, folds: Ints
 ) -> tuple[Familiarity, Bools]:
@@ -109,9 +101,8 @@ def study_familiarity(
 def _traits(features: Features) -> tuple[Floats, Floats]:
     """Each footprint's broad traits and fine features, NaN where unknown, and the weight of each."""
     known = features.average(np.isfinite(features.values).astype(float))
-    means = features.average(np.nan_to_num(features.values).astype(float)) / np.where(
-        known > 0, known, np.nan
-    )
+    means = features.average(np.nan_to_num(features.values).astype(float))
+    means /= np.where(known > 0, known, np.nan)
 
     def pooled(kind: Kind, parts: int) -> Floats:
         """(footprints, channels, parts)"""

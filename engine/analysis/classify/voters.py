@@ -130,9 +130,8 @@ def train_voters(features: Features, terrain: Ints, terrains: int, samples: int,
 
 def _spread_examples(features: Features, terrain: Ints) -> Ints:
     """Rows that stand for the training set: every footprint's first ping before any second, and so on."""
-    rank_in_terrain = (np.cumsum(np.eye(terrain.max() + 1)[terrain], axis=0))[
-        np.arange(len(terrain)), terrain
-    ]
+    members = np.eye(terrain.max() + 1)[terrain]
+    rank_in_terrain = (members.cumsum(axis=0) * members).sum(axis=1)
     order = np.lexsort((rank_in_terrain[features.footprint], features.places))
     return np.sort(order[:MOST_EXAMPLES])
 

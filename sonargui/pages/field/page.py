@@ -100,12 +100,12 @@ class FieldPage(Page):
         model, source = self.chooser.chosen_model(), self.chooser.source
         if self._job or model is None or source is None:
             return
-        reading = settings or Settings(threads=self.state.settings.threads)
+        answered = settings or Settings(threads=self.state.settings.threads)
         job = self._job = self.state.jobs.start(
             f"Classifying {source.path.name}",
-            lambda monitor: _classify(*model, source, reading, monitor),
-            lambda _: self._keep(source),
-            on_failed=lambda error: self._fail(error, reading),
+            lambda monitor: _classify(*model, source, answered, monitor),
+            lambda _: self._keep(source.model_copy(update={"reading": answered.reading})),
+            on_failed=lambda error: self._fail(error, answered),
         )
         job.stoppable = True
         job.yielded.connect(self._take)

@@ -73,9 +73,7 @@ class Review(QSplitter):
         self.table.selection_changed.connect(self._show_selection)
         self.map.picked.connect(self.table.select)
         for digit in range(10):
-            shortcut = QShortcut(
-                QKeySequence(str(digit)), self.table, partial(self._correct_by_key, digit)
-            )
+            shortcut = QShortcut(QKeySequence(str(digit)), self.table, partial(self._correct_by_key, digit))
             shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
     @property

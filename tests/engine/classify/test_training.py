@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.analysis.classify.familiarity import learn_familiarity
 from engine.analysis.classify.forest import grow_forest
 from engine.analysis.classify.train import train_classifier
 from engine.errors import Cancelled
@@ -140,7 +139,9 @@ def test_the_forest_learns_what_no_line_can_part():
 
 def test_a_changed_gain_is_recognised_from_the_curves_alone(curves):
     one = curves.take_footprints(np.arange(45) == 40)
-    change = learn_familiarity(curves, SETTINGS).gain_change(replace(one, values=one.values * 30))
+    change = train_classifier(curves, SETTINGS)[0].familiarity.gain_change(
+        replace(one, values=one.values * 30)
+    )
     assert change == pytest.approx(29.5, abs=5)
 
 
