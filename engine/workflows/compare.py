@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..signal.curves import Curves
 from ..table import Cell, Table
 from .prepare import Prepared, prepare
-from .training import labelled_curves
+from .training import labelled_curves, learning_from
 
 HEADER = (
     "comparison",
@@ -58,9 +58,9 @@ class Comparison:
 
 def compare(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> Comparison:
     monitor = monitor or Monitor()
-    curves = labelled_curves(prepared)
-    build_design(curves, settings)  # refuses a design at fault now, and not after minutes
-    confounding = check_confounding(curves.footprints, settings)
+    with learning_from(prepared) as curves:
+        build_design(curves, settings)  # refuses a design at fault now, and not after minutes
+        confounding = check_confounding(curves.footprints, settings)
     models = compare_models(prepared, settings, monitor)
     parts = compare_parts(prepared, settings, monitor)
     cases = [run_variant(prepared, variant, monitor) for variant in variants(prepared, settings)]
@@ -70,11 +70,13 @@ def compare(prepared: Prepared, settings: Settings, monitor: Monitor | None = No
 
 
 def compare_models(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> ModelChoice:
-    return choose_model(labelled_curves(prepared), settings, monitor or Monitor())
+    with learning_from(prepared) as curves:
+        return choose_model(curves, settings, monitor or Monitor())
 
 
 def compare_parts(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> Discrimination:
-    return measure_discrimination(labelled_curves(prepared), settings, monitor or Monitor())
+    with learning_from(prepared) as curves:
+        return measure_discrimination(curves, settings, monitor or Monitor())
 
 
 def variants(prepared: Prepared, settings: Settings) -> tuple[Variant, ...]:

@@ -9,10 +9,9 @@ from ..fitted import Model
 from ..models.mixed import SamplerState, sample
 from ..progress import Monitor
 from ..settings import Settings
-from ..threads import one_blas_thread
 from ..version import versions
 from .prepare import Prepared
-from .training import labelled_curves, summarise_data
+from .training import learning_from, summarise_data
 
 
 def fit(
@@ -24,8 +23,7 @@ def fit(
 ) -> Model:
     """`keep` is handed the sampler's state now and then; `resume` carries on from one."""
     monitor = monitor or Monitor()
-    curves = labelled_curves(prepared)
-    with one_blas_thread():
+    with learning_from(prepared) as curves:
         confounding = check_confounding(curves.footprints, settings)
         mixed = sample(curves, settings, monitor, resume, keep)
         classifier, validation = train_classifier(curves, settings, monitor)

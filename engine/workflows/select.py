@@ -11,16 +11,14 @@ from ..fitted import SelectionModel
 from ..models.selection.train import fit_selection, lay_out
 from ..progress import Monitor
 from ..settings import Settings
-from ..threads import one_blas_thread
 from ..version import versions
 from .prepare import Prepared
-from .training import labelled_curves, summarise_data
+from .training import learning_from, summarise_data
 
 
 def select(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> SelectionModel:
     monitor = monitor or Monitor()
-    curves = labelled_curves(prepared)
-    with one_blas_thread():
+    with learning_from(prepared) as curves:
         training = lay_out(curves, settings)
         confounding = check_confounding(curves.footprints, settings)
         # Validation comes first, so that a run that is stopped and kept has all of it.

@@ -1,12 +1,24 @@
 """The steps that every fit starts with."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
 from ..fitted import DataSummary
+from ..readers.account import naming
 from ..readers.survey import Skipped
 from ..signal.curves import Curves
+from ..threads import one_blas_thread
 from .prepare import Prepared
+
+
+@contextmanager
+def learning_from(prepared: Prepared) -> Iterator[Curves]:
+    """Yields the labelled curves. The models know no files, so their refusals get the survey's name here."""
+    curves = labelled_curves(prepared)
+    with naming(str(prepared.survey.source)), one_blas_thread():
+        yield curves
 
 
 def labelled_curves(prepared: Prepared) -> Curves:

@@ -5,9 +5,10 @@ from ..analysis.classify.validation import Validation
 from ..progress import Monitor
 from ..settings import Settings
 from .prepare import Prepared
-from .training import labelled_curves
+from .training import learning_from
 
 
 def validate(prepared: Prepared, settings: Settings, monitor: Monitor | None = None) -> Validation:
     """The validation that a fit with these settings would carry, without waiting for its chains."""
-    return train_classifier(labelled_curves(prepared), settings, monitor)[1]
+    with learning_from(prepared) as curves:
+        return train_classifier(curves, settings, monitor)[1]

@@ -67,9 +67,9 @@ class Console:
                 self._warnings[warning] = None
                 self.say(f"Warning: {warning}")
 
-    def skip(self, skipped: Skipped) -> None:
-        self.skipped.append(skipped)
-        self.say(f"{'Could not use' if skipped.failed else 'Left out'} {skipped.item}: {skipped.reason}")
+    def say_skipped(self) -> None:
+        for entry in self.skipped:
+            self.say(f"{'Could not use' if entry.failed else 'Left out'} {entry.item}: {entry.reason}")
 
     def finish_with(self, output: Path, **result: Any) -> None:
         account = {"warnings": list(self._warnings), "skipped": list(map(asdict, self.skipped))}

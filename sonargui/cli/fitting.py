@@ -77,21 +77,22 @@ def compare(console: Console, settings: Settings, data: Data, output: Output, sh
 def _read(console: Console, settings: Settings, data: Path, sheet: Path | None) -> "Prepared":
     """Say what was found before the long part begins."""
     from engine.analysis.confounding import check_confounding
-    from engine.workflows.training import labelled_curves
+    from engine.workflows.training import learning_from
 
     prepared = engine.read(data, settings, sheet=sheet, monitor=console.monitor)
     console.check_output(part.path for found in prepared.survey.footprints for part in found.recordings)
     console.say(*prepared.notes)
-    for skipped in prepared.skipped:
-        console.skip(skipped)
-    curves = labelled_curves(prepared)
+    console.skipped += prepared.skipped
+    console.say_skipped()
+    with learning_from(prepared) as curves:
+        confounding = check_confounding(curves.footprints, settings)
     labels = curves.footprints.labels
     counts = ", ".join(f"{labels.count(terrain)} {terrain}" for terrain in curves.footprints.terrains)
     unlabelled = len(prepared.curves.footprints) - len(labels)
     left_out = f" {unlabelled} more had no label, and are left out." if unlabelled else ""
     console.say(f"{len(curves.values):,} echoes of {len(labels):,} footprints: {counts}.{left_out}")
     console.say(prepared.recipe.describe())
-    console.warn(check_confounding(curves.footprints, settings).warnings)
+    console.warn(confounding.warnings)
     return prepared
 
 

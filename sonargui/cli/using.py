@@ -51,6 +51,7 @@ def classify(
 ) -> None:
     """Classify new footprints with a saved model."""
     from engine.analysis.classify.prediction import prediction_header
+    from engine.readers.account import some
     from engine.store.tables import write_csv
     from engine.workflows.classify import classify, read_new_survey
 
@@ -64,7 +65,7 @@ def classify(
     def rows() -> Iterator[tuple[Cell, ...]]:
         for result in classify(model, survey, weights, settings.threads, console.monitor):
             if isinstance(result, Skipped):
-                console.skip(result)
+                console.skipped.append(result)
                 continue
             counts[result.predicted] += 1
             if result.unfamiliar:
@@ -72,9 +73,11 @@ def classify(
             console.warn(f"{result.footprint}: {problem}" for problem in result.problems)
             yield result.row
         if not counts.total():
-            raise InputError(f"{data}: no footprint could be classified, for the reasons above.")
+            reasons = some(dict.fromkeys(entry.reason for entry in console.skipped if entry.failed))
+            raise InputError(f"{data}: no footprint could be classified. {reasons}")
 
     write_csv(output, prediction_header(model.terrains), rows())
+    console.say_skipped()
     tally = ", ".join(f"{count} {terrain}" for terrain, count in counts.items())
     console.say(f"{counts.total():,} classified: {tally}. Unfamiliar: {len(unfamiliar)}.")
     console.finish_with(

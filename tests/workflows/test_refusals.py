@@ -32,6 +32,25 @@ def test_unlabelled_recordings_cannot_train(sonargui, survey, tmp_path):
     assert "two terrains" in sonargui("fit", survey / "new", "-o", tmp_path / "model.h5", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("fit", "--covariates"),
+        ("fit", "--group"),
+        ("validate", "--folds-from"),
+        ("compare", "--covariates"),
+        ("select", "--batch"),
+    ],
+    ids=" ".join,
+)
+def test_a_models_refusal_names_the_survey_once(sonargui, training, tmp_path, call):
+    command, option = call
+    result = sonargui(command, *training, "-o", tmp_path / "out", option, "absent", "--json", status=1)
+    message = json.loads(result.stdout)["error"]
+    assert message.count(f"{training[0]}: ") == 1
+    assert "'absent'" in message
+
+
 def test_a_mistyped_setting_is_named(sonargui, survey, tmp_path):
     (tmp_path / "mine.toml").write_text("[model]\nwavlet = 'db10'\n")
     call = ("fit", survey / "train", "-o", tmp_path / "model.h5", "--settings", tmp_path / "mine.toml")
