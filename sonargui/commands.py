@@ -45,7 +45,7 @@ class Commands:
         window = self._window
         if window.state.document.project.source is None or window.switch_project(None):
             window.state.document.on_trial = window.state.document.path is None
-            window.state.open_recordings(path, sheet)
+            window.state.open_recordings(path, sheet or self._offer_sheet(path))
             window.state.document.undo_stack.clear()
             window.show_page("echoes")
 
@@ -144,6 +144,19 @@ class Commands:
         ):
             write_text(path, state.settings.to_toml())
             state.announced.emit(f"Saved {path.name}. The command line takes it with --settings.")
+
+    def _offer_sheet(self, folder: Path) -> Path | None:
+        """Without it, the names of memory cards or days would be taken for terrains."""
+        load_libraries()
+        from engine.readers.sheet import field_sheets_in
+
+        for sheet in field_sheets_in(folder):
+            question = (
+                f"{sheet.name}, in this folder, looks like a field sheet. Take labels and columns from it?"
+            )
+            if dialogs.confirm(self._window, question, "Use the sheet", "Not this one"):
+                return sheet
+        return None
 
     def _use_settings(self, path: Path) -> None:
         self._window.state.document.edit("Load settings", settings=Settings.from_file(path))

@@ -16,6 +16,8 @@ from .table_file import is_sheet
 from .tables import TABLE_SUFFIXES, open_grid
 
 KEYS = {"file", "footprint"}
+MOST_TABLES_SEARCHED = 12
+LARGEST_SHEET_SOUGHT = 2 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,16 @@ def is_field_sheet(path: Path) -> bool:
         return path.suffix.lower() in TABLE_SUFFIXES and is_sheet(_open(path, settings, Account()), settings)
     except InputError:
         return False
+
+
+def field_sheets_in(folder: Path) -> list[Path]:
+    """A quick look at the top of a folder. Many tables, or large ones, are the recordings themselves."""
+    try:
+        tables = sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES)
+        small = [path for path in tables if path.stat().st_size <= LARGEST_SHEET_SOUGHT]
+    except OSError:
+        return []
+    return list(filter(is_field_sheet, small)) if len(tables) <= MOST_TABLES_SEARCHED else []
 
 
 def read_sheet(path: Path, settings: ReadingSettings, account: Account) -> list[SheetRow]:

@@ -5,6 +5,7 @@ import gc
 import sys
 from pathlib import Path
 
+PATH_MARKS = set("./\\")  # no command has one
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -12,7 +13,7 @@ def main() -> None:
     match sys.argv[1:]:
         case []:
             _open_window(None)
-        case [name] if Path(name).suffix and not name.startswith("-"):  # no command has a dot in it
+        case [name] if set(name) & PATH_MARKS and not name.startswith("-"):
             _open_window(Path(name))
         case _:
             _run_command()

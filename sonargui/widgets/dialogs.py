@@ -58,10 +58,12 @@ def tell(parent: QWidget | None, message: str) -> None:
     box.open()
 
 
-def confirm(parent: QWidget, message: str, action: str) -> bool:
+def confirm(parent: QWidget, message: str, action: str, refusal: str = "Cancel") -> bool:
     box = message_box(parent, message, QMessageBox.Icon.Question)
     box.addButton(plain_caption(action), QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    refuse = box.addButton(QMessageBox.StandardButton.Cancel)
+    refuse.setText(refusal)
+    box.setDefaultButton(refuse)
     return box.exec() != QMessageBox.StandardButton.Cancel
 
 

@@ -156,3 +156,14 @@ def test_a_sorted_table_reports_and_copies_the_right_rows(window, qtbot):
 )
 def test_any_text_makes_a_safe_file_name(text, name):
     assert file_name(text) == name
+
+
+@pytest.mark.parametrize(("wanted", "terrain"), [(True, "moss"), (False, "grass")])
+def test_a_sheet_in_the_folder_is_offered(window, recordings, answers, settle, tmp_path, wanted, terrain):
+    folder = shutil.copytree(recordings, tmp_path / "trip")
+    (folder / "notes.csv").write_text("File;Terrain\ngrass_01.wav;moss\n")
+    (folder / "weather.csv").write_text("hour,rain\n9,0\n10,1\n")
+    answers.append(wanted)
+    window.commands.open_recordings(folder)
+    settle()
+    assert "grass_01" in window.state.recordings.named(terrain)
