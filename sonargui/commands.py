@@ -154,7 +154,7 @@ class Commands:
             question = (
                 f"{sheet.name}, in this folder, looks like a field sheet. Take labels and columns from it?"
             )
-            if dialogs.confirm(self._window, question, "Use the sheet", "Not this one"):
+            if dialogs.offer(self._window, question):
                 return sheet
         return None
 

@@ -58,13 +58,19 @@ def tell(parent: QWidget | None, message: str) -> None:
     box.open()
 
 
-def confirm(parent: QWidget, message: str, action: str, refusal: str = "Cancel") -> bool:
+def confirm(parent: QWidget, message: str, action: str) -> bool:
     box = message_box(parent, message, QMessageBox.Icon.Question)
     box.addButton(plain_caption(action), QMessageBox.ButtonRole.AcceptRole)
-    refuse = box.addButton(QMessageBox.StandardButton.Cancel)
-    refuse.setText(refusal)
-    box.setDefaultButton(refuse)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     return box.exec() != QMessageBox.StandardButton.Cancel
+
+
+def offer(parent: QWidget, message: str) -> bool:
+    """For something harmless, so Yes is the default."""
+    box = message_box(parent, message, QMessageBox.Icon.Question)
+    box.addButton(QMessageBox.StandardButton.No)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Yes))
+    return box.exec() == QMessageBox.StandardButton.Yes
 
 
 def show_panel(parent: QWidget, title: str, width: int, *parts: Part) -> QDialog:

@@ -33,7 +33,7 @@ def themed(qapp):
 def answers(monkeypatch):
     """Append what the user replies to each file chooser, text prompt or confirmation, in order."""
     replies = deque()
-    for name in ("choose_folder", "choose_file", "ask_target", "ask_text", "confirm"):
+    for name in ("choose_folder", "choose_file", "ask_target", "ask_text", "confirm", "offer"):
         monkeypatch.setattr(dialogs, name, lambda *_: replies.popleft())
     return replies
 
