@@ -10,7 +10,17 @@ from typing import Any
 
 # Each name loads on first use, so that the window appears before the numerical libraries do.
 _HOMES = {
-    ".api": ("read", "fit", "select", "validate", "compare", "classify", "effects"),
+    ".api": (
+        "read",
+        "fit",
+        "select",
+        "validate",
+        "compare",
+        "classify",
+        "effects",
+        "write_report",
+        "write_figures",
+    ),
     ".analysis.classify.prediction": ("Prediction",),
     ".errors": ("InputError", "AmbiguousInput", "Cancelled"),
     ".fitted": ("Model", "SelectionModel"),
@@ -20,7 +30,6 @@ _HOMES = {
     ".simulate.example": ("write_example",),
     ".store.model_file": ("save_model", "load_model"),
     ".store.tables": ("write_table",),
-    ".workflows.report": ("write_report", "write_figures"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -80,6 +80,22 @@ def effects(model: AnyModel, settings: AnySettings = None, *, monitor: Monitor |
     return effects(_loaded(model), None if settings is None else with_options(settings, {}), monitor)
 
 
+def write_report(model: AnyModel, path: Place, *, monitor: Monitor | None = None) -> None:
+    """All that a model found, as one self-contained HTML page."""
+    from .workflows.report import write_report
+
+    write_report(_loaded(model), path, monitor)
+
+
+def write_figures(
+    model: AnyModel, folder: Place, file_format: str = "pdf", *, monitor: Monitor | None = None
+) -> list[Path]:
+    """Each of the report's figures as PDF, SVG or PNG, with its data as CSV."""
+    from .workflows.report import write_figures
+
+    return write_figures(_loaded(model), folder, file_format, monitor)
+
+
 def classify(
     model: AnyModel,
     data: Place,

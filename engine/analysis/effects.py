@@ -38,6 +38,10 @@ class Effect:
         return self.label if self.channel == ALL_CHANNELS else f"{self.label}, {self.channel}"
 
     @property
+    def share_flagged(self) -> str:
+        return share_text(self.bands.flagged) if self.tested else "not tested"
+
+    @property
     def finding(self) -> str:
         """The result in words."""
         if not self.tested:
@@ -129,7 +133,7 @@ class Effects:
                 effect.name,
                 effect.channel,
                 gbpv_text(effect),
-                share_text(effect.bands.flagged),
+                effect.share_flagged,
                 len(_signed_stretches(effect.bands.flagged, effect.bands.estimate)),
             )
             for effect in self.differences

@@ -119,8 +119,8 @@ def report(
 ) -> None:
     """Write all that a model found as one HTML page."""
     model = _load(console, model_file)
-    engine.write_report(model, output, console.monitor)
-    written = engine.write_figures(model, figures, figure_format, console.monitor) if figures else []
+    engine.write_report(model, output, monitor=console.monitor)
+    written = engine.write_figures(model, figures, figure_format, monitor=console.monitor) if figures else []
     console.finish_with(output, converged=model.converged, figures=written)
 
 

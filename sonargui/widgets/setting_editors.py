@@ -56,7 +56,7 @@ def editor_for(annotation: Any, commit: Commit, columns: Callable[[], list[str]]
         return _one_of(lambda: [*blank, *((name, name) for name in columns())], commit)
     if kind is bool and not optional:
         box = QCheckBox()
-        box.clicked.connect(commit)
+        box.clicked.connect(lambda: commit(box.isChecked()))
         return Editor(box, box.setChecked)
     if kind is bool:
         return _one_of(lambda: [*blank, ("Yes", True), ("No", False)], commit)

@@ -92,13 +92,16 @@ def compare_watching(standard):
     rows = []
     for family in SWEEPS:
         settings = settings_for(family, 2)
-        one, two = (seconds_a_sweep(standard, family, threads, repeats=5) for threads in (1, 2))
+        pairs = [
+            [seconds_a_sweep(standard, family, threads, repeats=5) for threads in (1, 2)] for _ in range(5)
+        ]
+        gain = np.median([one / two for one, two in pairs])
         brief = settings.changed(sampling={"sweep_limit": 1200})
         unwatched, watched = (
             min(timed(standard, brief, Monitor(listener))[0] for _ in range(2)) for listener in (None, id)
         )
         stop = seconds_to_stop(standard, settings)
-        rows.append((family, f"{one / two:.2f}", f"{watched / unwatched - 1:+.0%}", f"{stop:.2f}"))
+        rows.append((family, f"{gain:.2f}", f"{watched / unwatched - 1:+.0%}", f"{stop:.2f}"))
     print_table(("model", "two threads against one", "cost of live reports", "stop and keep (s)"), rows)
 
 

@@ -1,6 +1,5 @@
 """Where each difference is not zero."""
 
-from engine.analysis.bands import share_text
 from engine.analysis.effects import Effect, gbpv_text
 from engine.report.effect_figures import difference_figure, differences_figure, score_figure
 from engine.table import Table
@@ -42,7 +41,7 @@ class DifferencesTab(Tab):
 
     def fill(self) -> None:
         differences, effect = self.effects.differences, self.effect
-        rows = tuple((one.title, share_text(one.bands.flagged), gbpv_text(one)) for one in differences)
+        rows = tuple((one.title, one.share_flagged, gbpv_text(one)) for one in differences)
         nothing = "No two terrains were recorded on the same channel, so none can be compared."
         self.overview.set_table(Table(("difference", "flagged", "GBPV"), rows), TOOLTIPS, nothing, ("GBPV",))
         if effect:
