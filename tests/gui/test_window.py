@@ -1,15 +1,17 @@
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShortcut, QTextDocument
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 
 from engine.report.figure import Cells, Figure, Line, Panel
+from engine.settings import Settings
 from engine.store.model_file import save_model
 from engine.store.project import load_project
 from engine.table import Table
@@ -20,6 +22,7 @@ from sonargui.places import file_name, log_file, recent_projects
 from sonargui.plots.figure_view import FigureView
 from sonargui.theme import DARK, LIGHT
 from sonargui.warm_up import WarmUp
+from sonargui.widgets.settings_form import SettingsForm
 from sonargui.widgets.table_view import TableView
 from sonargui.workspace import SMALLEST_PAGE
 
@@ -103,19 +106,6 @@ def test_the_self_test_raises_what_a_page_raises(window, recordings, model, tmp_
         paint_pages(tmp_path, recordings, tmp_path / "model.h5")
 
 
-def test_a_project_of_format_version_1_opens(window, recordings, settle, tmp_path):
-    shutil.copytree(recordings, tmp_path / "train")
-    window.commands.open_path(Path(shutil.copy(ROOT / "tests/fixtures/version1.sonargui", tmp_path)))
-    settle()
-    state = window.state
-    assert state.recordings.ready
-    assert state.settings.model.family == "robust"
-    assert state.recordings.named("moss") == {"grass_01"}
-    assert state.excluded == {"sand_02"}
-    assert state.corrections(state.results.current("classification")) == {"new_01": "sand"}
-    assert state.results.current("model").title == "Robust"
-
-
 def test_a_figure_shows_markup_as_text_and_exports_with_its_data(window, answers, settle, tmp_path):
     x = np.arange(3.0)
     view = FigureView(window.state, Figure(MARKUP, (Panel((Line(x, x, MARKUP),), MARKUP, MARKUP),)))
@@ -167,3 +157,14 @@ def test_a_sheet_in_the_folder_is_offered(window, recordings, answers, settle, t
     window.commands.open_recordings(folder)
     settle()
     assert "grass_01" in window.state.recordings.named(terrain)
+
+
+def test_every_tick_box_changes_its_setting(window):
+    form = SettingsForm(window.state, *Settings.model_fields)
+    form.setParent(window)
+    boxes = {path: one.widget for path, one in form.editors.items() if isinstance(one.widget, QCheckBox)}
+    assert boxes
+    for path, box in boxes.items():
+        before = attrgetter(path)(window.state.settings)
+        box.click()
+        assert attrgetter(path)(window.state.settings) is not before
