@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..signal.curves import Curves
-from ..threads import one_blas_thread, parallel_map
+from ..threads import parallel_map
 from .gaussian import integrals as gaussian
 from .mixed_fit import MixedFit
 from .robust import integrals as robust
@@ -20,15 +20,6 @@ def log_predictive(
     return log_predictive_by_coefficient(fit, curves, draws, threads).sum(axis=-1)
 
 
-def log_predictive_by_level(
-    fit: MixedFit, curves: Curves, draws: int | None = None, threads: int | None = 1
-) -> Floats:
-    """(footprints, terrains, levels + 1), from coarse to fine."""
-    starts = np.flatnonzero(np.diff(fit.basis.level, prepend=-1))
-    return np.add.reduceat(log_predictive_by_coefficient(fit, curves, draws, threads), starts, axis=-1)
-
-
-@one_blas_thread()
 def log_predictive_by_coefficient(
     fit: MixedFit, curves: Curves, draws: int | None = None, threads: int | None = 1
 ) -> Floats:

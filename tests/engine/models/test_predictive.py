@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from engine.errors import InputError
 from engine.models.mixed import estimate, sample
-from engine.models.predictive import log_predictive, log_predictive_by_coefficient, log_predictive_by_level
+from engine.models.predictive import log_predictive, log_predictive_by_coefficient
 from engine.models.robust import integrals
 from tests.engine.models.made_up import MODELS, settings_for, survey
 from tests.reference.robust import laplace_density, trapezoid_likelihood
@@ -100,7 +100,6 @@ def test_each_coefficient_is_averaged_over_draws_and_then_multiplied():
     each = [log_predictive_by_coefficient(single, NEW) for single in singles]
     expected = (logsumexp(each, axis=0) - np.log(len(each))).sum(axis=-1)
     np.testing.assert_allclose(log_predictive(fit, NEW, threads=2), expected)
-    np.testing.assert_allclose(log_predictive_by_level(fit, NEW).sum(axis=-1), expected)
 
 
 def test_channels_match_by_name():

@@ -105,6 +105,8 @@ def test_channels_can_be_instruments_and_a_lone_curve_is_cut_into_windows(tmp_pa
         for footprint in prepared_from(another, tmp_path).survey.footprints
     ]
     assert found == pytest.approx(terrain_probabilities(model.fit, another)[:, 1], abs=1e-4)
+    borrowed = prepared_from(another, tmp_path).survey.footprints[0]
+    assert selection_echoes(model.fit, borrowed, model.recipe).flags == ()
 
 
 def test_constant_and_missing_channels_are_reported(tmp_path):
