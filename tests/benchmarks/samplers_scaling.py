@@ -15,6 +15,7 @@ from engine.models.run import Run
 from engine.progress import Monitor
 from engine.settings import Settings
 from engine.simulate.survey import simulate_curves
+from engine.threads import one_blas_thread
 from tests.benchmarks.shared import print_table
 
 SWEEPS = {"gaussian": 200, "robust": 64}
@@ -35,6 +36,7 @@ def unbalanced(curves):
     )
 
 
+@one_blas_thread()  # as in a fit: idle BLAS threads spin on the second core
 def seconds_a_sweep(curves, family, threads=1, repeats=1):
     settings = settings_for(family, threads)
     run = Run(make_sampler(pose(curves, settings)), settings)

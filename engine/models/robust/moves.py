@@ -31,6 +31,7 @@ class Moves(NamedTuple):
     route_starts: Ints  # (routes + 1,) among the entries
     move_starts: Ints  # (moves + 1,) among the routes
     slot_starts: Ints  # (variances of random effects + 1,) among the moves
+    first_traded_slot: int  # from here to the cell slots are footprints' variances, with their channels' next
     first_cell_slot: int  # the variances of random effects from this one on have an effect for each cell
     terms: np.ndarray  # of ENTRY; an effect's slot follows the variances' and holds its slab
     counts: Floats  # (variances,) how many values each describes
@@ -59,12 +60,15 @@ def plan_moves(layout: Layout) -> Moves:
     )
     entries["mass"] *= entries["weight"] ** 2
     random = terms[layout.effects + layout.variances :]
+    first_cell_slot = int(min(slots[0] for name, slots in layout.slots.items() if layout.is_by_cell(name)))
+    nested = {"footprint", "footprint_channel"} <= layout.slots.keys()
     return Moves(
         entries,
         np.cumsum([0, *(len(members) for members, _ in routes)]),
         np.cumsum([0, *map(len, moves)]),
         np.searchsorted(slots, np.arange(layout.slots["ping"][0] + 1)),
-        int(min(slots[0] for name, slots in layout.slots.items() if layout.is_by_cell(name))),
+        int(layout.slots["footprint"][0]) if nested else first_cell_slot,
+        first_cell_slot,
         terms,
         np.bincount(random["slot"], random["mass"]).astype(np.float32),
         layout.matrix.astype(np.float32),

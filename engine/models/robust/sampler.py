@@ -26,6 +26,7 @@ from .moves import Moves, plan_moves
 from .piecewise import pieces_in
 from .rates import Levels, arrange_levels, draw_levels, draw_log_variance, hand_down, rate_of
 from .shifts import Work, attempt, balance, commit, leader, refresh, scratch_for, start_work
+from .trades import trade
 
 SWEEPS_AT_ONCE = 4  # of a block while it is in cache, between updates of the levels
 TARGET_ACCEPTANCE = 0.3
@@ -142,6 +143,8 @@ def _visit(model: Model, chain: Chain, stretch: Stretch, block: int, first: int,
     # Leaps are costly, so they are rare until a block has proved slow.
     if first > 0 and first % max(256 // stretch.thinning, 8) == 0:
         leap(moves, work, variance_prior, pieces_in(scratch))
+    if first > 0:
+        trade(moves, work, variance_prior, pieces_in(scratch))
     refresh(moves, work)
     for sweep in range(first, first + SWEEPS_AT_ONCE):
         tuning = 4 / (sweep + 12) + 0.02 if sweep < stretch.warm_up else 0.0

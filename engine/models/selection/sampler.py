@@ -112,7 +112,7 @@ def _advance(
         list(parallel_map(methodcaller("advance_to", stop), chains, threads))
         pace = max(time.monotonic() - began, 1e-4) / stride
         stride = int(np.clip(STRIDE_SECONDS / pace, 1, 4 * stride))
-        if progress is not None and (monitor.due or stop == goal):
+        if progress is not None:
             live = _live(chains) if monitor.due else None
             monitor.report(
                 replace(progress, done=stop - START, seconds_left=(goal - stop) * pace, chains=live)

@@ -12,6 +12,7 @@ from engine.models.gaussian.sampler import GaussianSampler
 from engine.models.mixed import SamplerState, sample
 from engine.models.mixed_fit import MixedFit
 from engine.progress import Monitor
+from engine.simulate.survey import simulate_curves
 from engine.store.records import load_record, save_record
 from tests.engine.models.made_up import MODELS, settings_for, survey
 
@@ -156,3 +157,10 @@ def test_live_reports_carry_traces_and_forming_means():
     assert "Ping variance of b" in last.chains.traces
     assert last.chains.worst_rhat < 1.05 and last.chains.lowest_ess > 100
     np.testing.assert_allclose(last.chains.mean_curves["b", "c1"], fit.mean_curves().mean(0)[1, 1], atol=0.4)
+
+
+def test_many_footprints_of_glinting_ground_do_not_stall_the_robust_model():
+    curves = simulate_curves(("rainforest", "grass"), footprints=200, pings=2, points=64, seed=3)
+    assert sample(
+        curves, settings_for("robust").changed(sampling={"sweep_limit": 2400})
+    ).convergence.converged
