@@ -20,6 +20,7 @@ class Sampler(Protocol):
     warm_up: int
     thinning: int  # to begin with
     sweeps_at_once: int  # stretches start and stop at multiples of this
+    usual_limit: int  # of sweeps: some minutes' work
     tied: bool  # the blocks share parameters, so none can rest while others go on
 
     def start(self, rng: np.random.Generator) -> Chain: ...
@@ -61,7 +62,7 @@ class Run:
         self._chains = [{name: _aligned_copy(part) for name, part in chain.items()} for chain in chains]
         recorded = sampler.recorded(self._chains[0])
         self._draws = {name: aligned((count, self._capacity, *part.shape)) for name, part in recorded.items()}
-        self.limit = settings.sampling.sweep_limit
+        self.limit = settings.sampling.sweep_limit or sampler.usual_limit
         self._clock = 0  # the sweeps that the active blocks have made
         self.active = np.ones(len(recorded["parameters"]), bool)
         self.thinning = np.full(len(self.active), sampler.thinning)

@@ -8,6 +8,7 @@ from pydantic import field_validator
 from .section import Section, setting
 
 ORTHOGONAL_WAVELETS = re.compile(r"haar|db([1-9]|1\d|20)|sym([2-9]|1\d|20)|coif[1-9]")
+MOST_SWEEPS = 130_000  # unless the user sets a limit
 
 
 class ModelSettings(Section):
@@ -73,10 +74,11 @@ class SamplingSettings(Section):
     chains: int = setting(
         4, "Chains", "Independent runs, compared to judge convergence.", advanced=True, ge=2, le=16
     )
-    sweep_limit: int = setting(
-        130_000,
+    sweep_limit: int | None = setting(
+        None,
         "Sweep limit",
-        "A run ends when it has converged, or before each chain passes this many sweeps of the whole echo.",
+        "A run ends when it has converged, or before each chain passes this many sweeps of the whole echo. "
+        "Left to itself, it allows some minutes' work.",
         advanced=True,
         ge=10,
         le=100_000_000,

@@ -25,7 +25,7 @@ SMALL = {"echoes": {"points": 128}}
 
 @command()
 def self_test(console: Console) -> None:
-    """Check that this installation works. The first run takes a few minutes, as it compiles."""
+    """Check that this installation works. The first run takes a minute or two, as it compiles."""
     checks = {
         "simulate a survey": _simulate,
         "read each file format": _read_formats,

@@ -23,7 +23,6 @@ from .shared import print_table
 RIG = replace(PAPER_RIG, carriers=(31_000, 47_000), height=0.65, slant_range=1.15, sample_rate=250_000)
 FOOTPRINTS = {"small": 5, "standard": 20, "large": 200}  # of each of three terrains
 JOBS = {
-    "fit --model robust": lambda data, _: engine.fit(data, model="robust"),
     "fit": lambda data, _: engine.fit(data),
     "classify": lambda data, model: list(engine.classify(model, data)),
     "effects": lambda _, model: engine.effects(model),

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...compiled import kernel
+from ...settings.model import MOST_SWEEPS
 from ..estimates import Estimates, cell_moments
 from ..lane_maths import exp, log, logistic, normal, random_states
 from ..lanes import Column, any_lane, column, inlined, lanes, sqrt, to_blocks, where
@@ -40,6 +41,7 @@ class GaussianSampler:
     warm_up = 200
     thinning = 4
     sweeps_at_once = 1
+    usual_limit = MOST_SWEEPS
     tied = False
 
     def __init__(self, layout: Layout, values: Floats, estimates: Estimates, priors: Priors) -> None:

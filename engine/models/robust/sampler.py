@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...compiled import kernel
+from ...settings.model import MOST_SWEEPS
 from ..estimates import Estimates, cell_medians
 from ..lane_maths import exp, log, log_logistic_density, logistic, random_states
 from ..lanes import Column, Lanes, column, inlined, lanes, minimum, sqrt, to_blocks, where
@@ -30,6 +31,8 @@ from .trades import trade
 
 SWEEPS_AT_ONCE = 4  # of a block while it is in cache, between updates of the levels
 TARGET_ACCEPTANCE = 0.3
+MOST_VALUES_SWEPT = 1e11  # by each chain: about two minutes of one core
+LOWEST_LIMIT = 5000
 
 
 class Model(NamedTuple):
@@ -58,6 +61,7 @@ class RobustSampler:
     def __init__(self, layout: Layout, values: Floats, estimates: Estimates, priors: Priors) -> None:
         self._layout, self._estimates, self._priors = layout, estimates, priors
         self._medians = cell_medians(layout, values)[0]
+        self.usual_limit = int(np.clip(MOST_VALUES_SWEPT / values.size, LOWEST_LIMIT, MOST_SWEEPS))
         self.tied = priors.levels is not None
         levels, self._shared = arrange_levels(priors.levels)
         pings = to_blocks(values)

@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...progress import LiveChains, Monitor, Progress
 from ...settings import Settings
+from ...settings.model import MOST_SWEEPS
 from ...threads import one_blas_thread, parallel_map
 from ..chain_statistics import FEWEST_DRAWS, chain_statistics
 from ..diagnostics import WIDEST_INCLUSION_GAP, Convergence, judge
@@ -45,12 +46,13 @@ def run_chains(problem: Problem, settings: Settings, monitor: Monitor) -> Run:
 def run_briefly(problem: Problem, settings: Settings, monitor: Monitor) -> Trace:
     """One short chain on the calling thread: enough to predict from, though not to rank predictors."""
     chain = Chain(problem, settings.selection, False, settings.seed, 0)
-    _advance([chain], min(BRIEF_SWEEPS, settings.sampling.sweep_limit), 1, monitor, None)
+    _advance([chain], min(BRIEF_SWEEPS, settings.sampling.sweep_limit or BRIEF_SWEEPS), 1, monitor, None)
     return _stacked([chain])
 
 
 def _converge(problem: Problem, settings: Settings, evolutionary: bool, monitor: Monitor) -> Run:
-    count, limit = settings.sampling.chains, settings.selection.sweep_limit or settings.sampling.sweep_limit
+    count = settings.sampling.chains
+    limit = settings.selection.sweep_limit or settings.sampling.sweep_limit or MOST_SWEEPS
     chains = [
         Chain(problem, settings.selection, evolutionary, settings.seed, number) for number in range(count)
     ]

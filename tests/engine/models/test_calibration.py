@@ -5,17 +5,23 @@ If a sampler is right, the truth's rank among its draws is uniform, for any func
 
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
-from scipy.stats import chisquare
+from scipy.stats import chisquare, kstest
 
 from engine.models.design import build_design
 from engine.models.estimates import find_estimates
 from engine.models.gaussian.sampler import GaussianSampler
-from engine.models.lanes import from_blocks
+from engine.models.lane_maths import random_states
+from engine.models.lanes import column, from_blocks, to_blocks
 from engine.models.layout import build_layout
 from engine.models.priors import LevelPriors, Priors, VariancePrior
+from engine.models.robust.moves import plan_moves
+from engine.models.robust.piecewise import pieces_in
 from engine.models.robust.sampler import RobustSampler
+from engine.models.robust.shifts import scratch_for, start_work
+from engine.models.robust.trades import trade
 from engine.models.run import Run
 from tests.engine.models.made_up import MODELS, settings_for, survey
 
@@ -143,3 +149,37 @@ def test_a_dropped_jacobian_fails(family, preset):
 def test_prior_odds_that_are_twice_too_high_fail():
     settings = settings_for(covariates=["depth"])
     assert lowest_p_value(layout_for(settings), settings, with_wrong_odds, replicates=2048) < 1e-6
+
+
+@numba.njit(error_model="numpy")
+def trade_alone(moves, terms, prior, random, scratch):
+    for block in range(len(terms)):
+        values = column(terms, block)
+        work = start_work(values, values, column(random, block), scratch)
+        for _ in range(10):
+            trade(moves, work, column(prior, block), pieces_in(scratch))
+
+
+def test_trades_alone_keep_the_prior():
+    """With few footprints the other moves would hide an error in this one, so it is run by itself."""
+    rng, settings = np.random.default_rng(0), settings_for("robust")
+    layout = layout_for(settings)
+    moves, prior = plan_moves(layout), draw_priors(rng, layout, "robust", "default", REPLICATES).variances
+    variances = slice(layout.effects, layout.effects + layout.variances)
+    before = rng.laplace(0, 0.5**0.5, (len(moves.terms), REPLICATES))
+    before[variances] = rng.normal(prior.centre, prior.tightness**-0.5)
+    layers = moves.cell_terms[:, 1:3].T  # each cell's footprint effect, and its own
+    for layer in map(np.unique, layers):
+        before[layer] *= np.exp(before[variances][moves.terms["slot"][layer]] / 2)
+
+    terms = to_blocks(before)
+    trade_alone(moves, terms, to_blocks(prior.rows), random_states(rng, len(terms)), scratch_for(moves))
+    after = from_blocks(terms, REPLICATES)
+    np.testing.assert_allclose(after[layers].sum(axis=0), before[layers].sum(axis=0), atol=1e-3)
+    for layer in map(np.unique, layers):
+        slots = moves.terms["slot"][layer]
+        assert np.mean(abs(after[variances][slots] - before[variances][slots]) > 1e-3) > 0.9
+        standard = after[variances][np.unique(slots)] * np.sqrt(prior.tightness[np.unique(slots)])
+        assert kstest(standard.ravel(), "norm").pvalue > 0.002
+        standard = after[layer] / np.exp(after[variances][slots] / 2)
+        assert kstest(standard.ravel() * 2**0.5, "laplace").pvalue > 0.002

@@ -11,6 +11,9 @@ from engine.models import mixed
 from engine.models.gaussian.sampler import GaussianSampler
 from engine.models.mixed import SamplerState, sample
 from engine.models.mixed_fit import MixedFit
+from engine.models.problem import pose
+from engine.models.robust import sampler as robust_sampler
+from engine.models.run import Run
 from engine.progress import Monitor
 from engine.simulate.survey import simulate_curves
 from engine.store.records import load_record, save_record
@@ -164,3 +167,10 @@ def test_many_footprints_of_glinting_ground_do_not_stall_the_robust_model():
     assert sample(
         curves, settings_for("robust").changed(sampling={"sweep_limit": 2400})
     ).convergence.converged
+
+
+@pytest.mark.parametrize(("family", "limit"), [("gaussian", 130_000), ("robust", 6000)])
+def test_the_usual_limit_bounds_the_work(monkeypatch, family, limit):
+    problem = pose(CURVES, settings_for(family))
+    monkeypatch.setattr(robust_sampler, "MOST_VALUES_SWEPT", 6000 * problem.values.size)
+    assert Run(mixed.make_sampler(problem), problem.settings).limit == limit
