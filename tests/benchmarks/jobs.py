@@ -5,7 +5,6 @@
 The rig and seed are ones that nothing was tuned to.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -33,33 +32,29 @@ JOBS = {
 }
 
 
-def command(job, data, model):
-    """Wall seconds and peak megabytes."""
-    name, *options = job.split()
-    inputs = {"classify": [model, data], "effects": [model], "report": [model]}.get(name, [data])
-    output = model if name == "fit" else model.with_name("output")
-    call = [sys.executable, "-m", "sonargui.cli", name, *inputs, "-o", output, *options]
+def seconds(function, *arguments, **options):
     started = time.perf_counter()
-    with subprocess.Popen(call, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, job
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    function(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def command(job, data, model):
+    inputs = {"classify": [model, data], "effects": [model], "report": [model]}.get(job, [data])
+    output = model if job == "fit" else model.with_name("output")
+    call = [sys.executable, "-m", "sonargui.cli", job, *inputs, "-o", output]
+    subprocess.run(call, stderr=subprocess.DEVNULL, check=True)
 
 
 def main(folder, sizes):
+    warm_up()
     model, cells = folder / "model.h5", {job: [] for job in JOBS}
     for size in sizes:
-        write_survey(simulate_survey(footprints=FOOTPRINTS[size], rig=RIG, seed=404), folder / size)
-    # Commands come first, since a child's peak memory counts what its parent held.
-    measured = {
-        (job, size): command(job, folder / size, model.with_stem(size)) for size in sizes for job in JOBS
-    }
-    warm_up()
-    for (job, size), (seconds, megabytes) in measured.items():
-        started = time.perf_counter()
-        JOBS[job](folder / size, model.with_stem(size))
-        cells[job].append(f"{time.perf_counter() - started:.1f} / {seconds:.1f} s, {megabytes:.0f} MB")
-    header = ("API / command", *(f"{3 * FOOTPRINTS[size]} footprints" for size in sizes))
+        data = folder / size
+        write_survey(simulate_survey(footprints=FOOTPRINTS[size], rig=RIG, seed=404), data)
+        for job, function in JOBS.items():
+            whole = seconds(command, job, data, model)
+            cells[job].append(f"{seconds(function, data, model):.1f} / {whole:.1f}")
+    header = ("seconds: API / command", *(f"{3 * FOOTPRINTS[size]} footprints" for size in sizes))
     print_table(header, [(f"`{job}`", *row) for job, row in cells.items()])
 
 
