@@ -6,12 +6,12 @@ Loading is led by the expected type, so nothing in a file is ever evaluated or i
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import h5netcdf
 import h5py
@@ -106,7 +106,7 @@ def write_record(group: h5netcdf.Group, record: Any, written: Mapping[int, str] 
 
 
 def read_record(group: h5py.Group, kind: type[Record]) -> Record:
-    return _adapter(kind).validate_python((_read_fields(group),))[0]
+    return _adapter(cast(Hashable, kind)).validate_python((_read_fields(group),))[0]
 
 
 @cache
@@ -138,7 +138,7 @@ def _read_fields(group: h5py.Group) -> dict[str, Any]:
 
 
 def _checksum(values: np.ndarray) -> int:
-    return zlib.crc32(np.ascontiguousarray(values).reshape(-1).view(np.uint8))
+    return zlib.crc32(np.ascontiguousarray(values).reshape(-1).view(np.uint8).data)
 
 
 def _require(checksums_match: bool) -> None:

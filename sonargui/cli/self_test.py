@@ -4,6 +4,7 @@ import os
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +27,7 @@ SMALL = {"echoes": {"points": 128}}
 @command()
 def self_test(console: Console) -> None:
     """Check that this installation works. The first run takes a minute or two, as it compiles."""
-    checks = {
+    checks: dict[str, Callable[[Path], None]] = {
         "simulate a survey": _simulate,
         "read each file format": _read_formats,
         **{
