@@ -113,7 +113,7 @@ def choose_model(curves: Curves, settings: Settings, monitor: Monitor) -> ModelC
     left_out = f"These are not scored, since no other fold has their terrain and channels: {unscored}."
     return ModelChoice(
         models=tuple(model_name(*MODELS[model]) for model in kept),
-        scores=scores[kept][:, scorable],
+        scores=scores[kept].compress(scorable, axis=1),
         units=independent_units(footprints, settings)[scorable],
         held_out=describe_folds(footprints, settings, folds)[0],
         notes=(*refusals.values(), *([] if scorable.all() else [left_out])),
