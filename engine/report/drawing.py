@@ -15,6 +15,7 @@ from .figure import Band, Bars, Cells, Figure, Line, Mark, Panel, Points, Rule, 
 
 INK = "#222222"
 PAGE_INCHES = 7.1  # the usual width of two journal columns
+LETTERS_ACROSS = 105
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -49,10 +50,10 @@ def render(figure: Figure, file: BinaryIO, file_format: str, *, titled: bool = T
                 handle = _draw(axes, mark)
                 if mark.name and handle is not None:
                     legend.setdefault((mark.name, getattr(mark, "colour", None)), handle)
-            _label(axes, panel)
+            _label(axes, panel, LETTERS_ACROSS // columns)
         if legend:
             names = [name for name, _ in legend]
-            fit_across = max(1, 105 // (max(map(len, names)) + 8))
+            fit_across = max(1, LETTERS_ACROSS // (max(map(len, names)) + 8))
             canvas.legend(list(legend.values()), names, loc="outside lower center", ncols=fit_across)
         if titled:
             canvas.suptitle(figure.title, x=0.01, ha="left", fontsize=10, fontweight="bold", wrap=True)
@@ -97,7 +98,7 @@ def _draw_cells(axes: Axes, cells: Cells) -> None:
             axes.text(column, row, format(value, cells.number_format), ha="center", va="center", color=colour)
 
 
-def _label(axes: Axes, panel: Panel) -> None:
+def _label(axes: Axes, panel: Panel, letters_across: int) -> None:
     axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
     if panel.log_y:
         axes.set_yscale("log")
@@ -108,8 +109,8 @@ def _label(axes: Axes, panel: Panel) -> None:
         axes.set_aspect("equal", "datalim")
     if panel.x_ticks:
         axes.set_xticks(range(len(panel.x_ticks)), panel.x_ticks)
-        if sum(map(len, panel.x_ticks)) > 36:
-            axes.set_xticklabels(panel.x_ticks, rotation=30, ha="right", rotation_mode="anchor")
+        if (max(map(len, panel.x_ticks)) + 1) * len(panel.x_ticks) > 0.75 * letters_across:
+            axes.set_xticklabels(panel.x_ticks, rotation=45, ha="right", rotation_mode="anchor")
     if panel.y_ticks:
         axes.set_yticks(range(len(panel.y_ticks)), panel.y_ticks)
     if panel.x_range:
