@@ -67,7 +67,7 @@ def echo_figure(
                 tuple(marks),
                 title=name if len(typical.channels) > 1 else "",
                 x_label="Time (ms)" if timed else "Position along the curve",
-                y_label="Amplitude" if timed else "Value",
+                y_label="Envelope" if timed else "Signal",
                 metres_per_x=metres_per_millisecond if timed else None,
             )
         )
@@ -113,7 +113,7 @@ def _scale_bar(metres: Floats) -> Line:
     decade = 10 ** np.floor(np.log10(extent / 3))
     length = max(step * decade for step in (1, 2, 5) if step * decade <= extent / 3 * 1.001)
     west, south = metres.min(axis=0)
-    name = f"{length / 1000:g} km" if length >= 1000 else f"{length:g} m"
+    name = f"Bar: {length / 1000:g} km" if length >= 1000 else f"Bar: {length:g} m"
     return Line(
         west + length * np.array([0, 0, 1, 1]), south - extent * np.array([8, 10, 10, 8]) / 100, name, width=2
     )

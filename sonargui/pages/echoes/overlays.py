@@ -53,7 +53,7 @@ class Overlays(FigureView):
         panel = Panel(
             tuple(marks[mode]()),
             x_label=x_label(recipe),
-            y_label=("Value" if recipe.takes_curves else "Envelope") + channel,
+            y_label=("Signal" if recipe.takes_curves else "Envelope") + channel,
             x_range=whole_span(recipe),
             metres_per_x=metres_per_x(cursor.state, recipe),
         )

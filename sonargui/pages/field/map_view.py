@@ -10,10 +10,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from engine.arrays import Floats
-from engine.report.figure import Line
 
 from ...plots.figure_view import FigureView
-from ...plots.style import colour, pen
+from ...plots.style import pen
 from ...state.project import ProjectState
 
 if TYPE_CHECKING:
@@ -31,7 +30,6 @@ class MapView(FigureView):
         super().__init__(state, panel_height=110)
         self.metres: Floats = np.zeros((0, 2))
         self._rings = pg.ScatterPlotItem(size=19, brush=None)
-        self._scale_text = pg.TextItem(anchor=(0, 0.7))
         self.clicked.connect(self._pick)
 
     def show_map(self, classification: Classification, corrections: Mapping[str, str]) -> None:
@@ -43,14 +41,9 @@ class MapView(FigureView):
         if figure is None:
             return
         self.set_figure(figure, keep_zoom=np.array_equal(before, self.metres, equal_nan=True))
-        view = self.plots[0].vb
-        for item in (self._rings, self._scale_text):
-            if item.scene() is None:
-                view.addItem(item, ignoreBounds=True)
-                item.setZValue(10)
-        bar = next(mark for mark in figure.panels[0].marks if isinstance(mark, Line))
-        self._scale_text.setText(bar.name, colour(None))
-        self._scale_text.setPos(bar.x.max(), bar.y.min())
+        if self._rings.scene() is None:
+            self.plots[0].vb.addItem(self._rings, ignoreBounds=True)
+            self._rings.setZValue(10)
 
     def ring(self, rows: list[int]) -> None:
         places = self.metres[rows]

@@ -120,7 +120,8 @@ class Review(QSplitter):
         title, remarks = "Select a footprint to see its echo", ""
         if rows:
             chosen = shown.prediction(rows[0])
-            title = f"{chosen.footprint}: {chosen.predicted}, {percent(chosen.confidence)}"
+            verdict = f"{chosen.predicted}, {percent(chosen.confidence)}"
+            title = f"{chosen.footprint}: {'unfamiliar' if chosen.unfamiliar else verdict}"
             details = [problem.partition(": ")[2] for problem in chosen.problems]
             remarks = " ".join(details or [UNFAMILIAR] * chosen.unfamiliar)
         scale = self._state.settings.echoes.metres_per_millisecond if not self.map.isVisibleTo(self) else None

@@ -118,7 +118,7 @@ def test_the_map_crosses_the_date_line(model):
     metres, _ = classification.map_metres()
     assert metres[1, 0] - metres[0, 0] == pytest.approx(55.6, abs=0.1) and np.isnan(metres[2]).all()
     bar = map_figure(classification, {}).panels[0].marks[-1]
-    assert bar.name == "10 m" and np.ptp(bar.x) == pytest.approx(10)
+    assert bar.name == "Bar: 10 m" and np.ptp(bar.x) == pytest.approx(10)
 
 
 def test_eastings_go_to_csv_but_are_not_passed_off_as_longitudes(model, tmp_path):
