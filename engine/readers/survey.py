@@ -59,3 +59,8 @@ class Survey:
     footprints: tuple[Footprint, ...]  # sorted by name, so that the order of files changes nothing
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> set[Path]:
+        """Those that its recordings come from."""
+        return {recording.path for footprint in self.footprints for recording in footprint.recordings}

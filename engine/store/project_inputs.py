@@ -16,7 +16,7 @@ CHUNK_BYTES = 4 * 2**20
 
 def recording_checksums(survey: Survey, monitor: Monitor) -> dict[str, list[int]]:
     """By footprint, one for each of its files."""
-    paths = {recording.path for footprint in survey.footprints for recording in footprint.recordings}
+    paths = survey.files
     checksums = {path: _checksum(path, monitor) for path in paths}
     return {
         footprint.name: [checksums[recording.path] for recording in footprint.recordings]

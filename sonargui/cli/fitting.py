@@ -80,7 +80,7 @@ def _read(console: Console, settings: Settings, data: Path, sheet: Path | None) 
     from engine.workflows.training import learning_from
 
     prepared = engine.read(data, settings, sheet=sheet, monitor=console.monitor)
-    console.check_output(part.path for found in prepared.survey.footprints for part in found.recordings)
+    console.check_output(prepared.survey.files)
     console.say(*prepared.notes)
     console.skipped += prepared.skipped
     console.say_skipped()

@@ -9,6 +9,7 @@ import typer
 
 import engine
 from engine.errors import InputError
+from engine.readers.account import naming, some
 from engine.readers.survey import Skipped
 from engine.settings import Settings
 from engine.table import Cell
@@ -51,14 +52,13 @@ def classify(
 ) -> None:
     """Classify new footprints with a saved model."""
     from engine.analysis.classify.prediction import prediction_header
-    from engine.readers.account import some
     from engine.store.tables import write_csv
     from engine.workflows.classify import classify, read_new_survey
 
     weights = dict(map(_parse_prior, priors)) if priors else None
     model = _load(console, model_file)
     survey = read_new_survey(model, data, settings, sheet, console.monitor)
-    console.check_output(part.path for footprint in survey.footprints for part in footprint.recordings)
+    console.check_output(survey.files)
     console.say(*survey.notes)
     counts, unfamiliar = Counter(dict.fromkeys(model.terrains, 0)), []
 
@@ -91,10 +91,8 @@ def classify(
 def effects(console: Console, model_file: ModelFile, output: Output) -> None:
     """Write where along the echo the terrains differ, with simultaneous bands."""
     model = _load(console, model_file)
-    try:
+    with naming(str(model_file)):
         found = engine.effects(model, monitor=console.monitor)
-    except InputError as error:
-        raise InputError(f"{model_file}: {error}") from error
     engine.write_table(found.table, output)
     console.say(found.method, *found.notes)
     console.finish_with(

@@ -64,7 +64,7 @@ class ProjectState(QObject):
         sources = [*project.sources, *(result.source for result in project.results)]
         files = {place for source in sources if source for place in (source.path, source.sheet)}
         files |= {self.document.path, *(self.results.path(result.id) for result in project.results)}
-        files |= {part.path for one in (survey.footprints if survey else ()) for part in one.recordings}
+        files |= survey.files if survey else set()
         return set(filter(None, files))
 
     def open_recordings(self, path: Path, sheet: Path | None = None) -> None:

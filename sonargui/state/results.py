@@ -69,12 +69,12 @@ class Results(QObject):
 
     def model(self, result: Result | None) -> Any:
         """As `content`, for either kind of model."""
-        return self._content(result, _load_model)
+        return self._content(result, load_model_file)
 
     def model_getter(self, result: Result) -> Callable[[], Any]:
         """A function that a job can call for the model, whether or not it is in memory."""
         model, path = self._loaded.get(result.id), self.path(result.id)
-        return lambda: model or _load_model(path)
+        return lambda: model or load_model_file(path)
 
     def staleness(self, result: Result | None) -> str:
         """A plain sentence if the data have changed since the result was computed, else nothing."""
@@ -245,7 +245,7 @@ def _save(kind: str, record: Any, path: Path) -> None:
     (save_model if kind == MODEL else save_record)(record, path)
 
 
-def _load_model(path: Path) -> Any:
+def load_model_file(path: Path) -> Any:
     from engine.store.model_file import load_model
 
     return load_model(path)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from engine.store.tables import cell_text, write_csv
+from engine.store.tables import cell_text, write_table
 from engine.table import Cell, Table
 
 from ..words import plain_tooltip
@@ -86,7 +86,7 @@ class TableView(QTableView):
 
     def export(self, name: str, inputs: Iterable[Path]) -> None:
         if path := dialogs.choose_target(self, "Export table", name, dialogs.CSV_FILES, inputs):
-            write_csv(path, self.table.header, self.table.rows)
+            write_table(self.table, path)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout
 from engine.store.project import Result, Source
 
 from ...state.project import ProjectState
-from ...state.results import MODEL
+from ...state.results import MODEL, load_model_file
 from ...widgets import dialogs
 from ...widgets.basics import Card, button, label, row
 from ...widgets.setting_editors import Choice
@@ -72,7 +72,7 @@ class Chooser(Card):
     def chosen_model(self) -> tuple[str, Callable[[], Any]] | None:
         """Its name, and a function that a job can call to get it."""
         if self.model_file:
-            return self.model_file.name, partial(_load_model, self.model_file)
+            return self.model_file.name, partial(load_model_file, self.model_file)
         result = self.project_model
         return (result.title, self._state.results.model_getter(result)) if result else None
 
@@ -130,9 +130,3 @@ class Chooser(Card):
         if result:
             self._state.results.choose(result)
         self.changed.emit()
-
-
-def _load_model(path: Path) -> Any:
-    from engine.store.model_file import load_model
-
-    return load_model(path)
