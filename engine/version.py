@@ -3,7 +3,7 @@
 import platform
 from importlib import metadata
 
-VERSION = "1.0.0"
+VERSION = "1.1.0"
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "PyWavelets")
 
 

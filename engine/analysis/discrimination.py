@@ -9,7 +9,7 @@ from ..progress import Monitor, Progress
 from ..settings import Settings
 from ..signal.curves import Curves
 from ..table import Cell, Table
-from .classify.train import train_classifier
+from .classify.train import validate_classifier
 from .classify.validation import Share
 from .effects import extent_cells, extent_header, range_scale
 
@@ -83,7 +83,7 @@ def measure_discrimination(curves: Curves, settings: Settings, monitor: Monitor)
         monitor.report(Progress("Classifying from each channel and stretch alone", next(steps), total))
         if len(seen.footprints.terrains) < 2:
             raise InputError("it holds a single terrain.")
-        validation = train_classifier(seen, settings, Monitor(lambda _: monitor.check()))[1]
+        validation = validate_classifier(seen, settings, Monitor(lambda _: monitor.check()))
         start, stop = seen.x[seen.observed.any(axis=0)][[0, -1]].tolist()
         return Trial(
             name, start, stop, len(seen.footprints), validation.accuracy, validation.balanced_accuracy

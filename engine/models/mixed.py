@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..progress import Monitor, Progress
 from ..settings import Settings
@@ -30,13 +31,13 @@ KEEP_SECONDS = 20.0
 Keep = Callable[[SamplerState], None]
 
 
-def estimate(curves: Curves, settings: Settings) -> MixedFit:
+def estimate(curves: Curves, settings: Settings, coefficients: Floats | None = None) -> MixedFit:
     """A fit with one draw, near the posterior mean, for validation folds.
 
     A fold may lack what the whole survey has, so covariates that it cannot estimate drop out.
     """
     with one_blas_thread():
-        problem = pose(curves, settings, strict=False)
+        problem = pose(curves, settings, strict=False, coefficients=coefficients)
     parameters = np.vstack(shrunk(problem.estimates, problem.priors, problem.layout.freedom))
     return problem.fit(problem.posterior({"parameters": to_blocks(parameters)[None, None]}), judge({}, 0))
 

@@ -87,11 +87,14 @@ class Problem:
         return self.settings.model.preset == "default" and component != "group"
 
 
-def pose(curves: Curves, settings: Settings, strict: bool = True) -> Problem:
+def pose(
+    curves: Curves, settings: Settings, strict: bool = True, coefficients: Floats | None = None
+) -> Problem:
+    """`coefficients` are the curves' own, if they are at hand, and are overwritten."""
     design = build_design(curves, settings, strict)
     layout = build_layout(curves, design, settings)
     basis = choose_basis(len(curves.x), settings)
-    values, unit = _standardised(basis.transform(curves))
+    values, unit = _standardised(basis.transform(curves) if coefficients is None else coefficients)
     estimates = find_estimates(layout, values, settings.model.family)
     priors = choose_priors(layout, estimates, basis, unit / unit.max(), settings)
     return Problem(

@@ -57,7 +57,7 @@ def _shortened(text: str) -> str:
 def with_file(file: str, error: InputError) -> InputError:
     """Readers give the cause alone; this puts the file's name before it."""
     if isinstance(error, AmbiguousInput):
-        return AmbiguousInput(replace(error.question, text=f"{file}: {error.question.text}"))
+        return AmbiguousInput(replace(error.question, file=file))
     return InputError(f"{file}: {error}")
 
 

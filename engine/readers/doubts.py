@@ -37,10 +37,11 @@ def check_for_waveforms(pieces: list[Piece], account: Account) -> None:
     piece, rows = inspected[0]
     if not piece.is_standard:
         text = (
-            "the signals look like raw pings, but no sample rate is given (for envelopes, use --curves). "
+            "the signals look like raw pings, but no sample rate is given. "
             "How many samples were taken each second?"
         )
-        raise AmbiguousInput(Question(text, "sample_rate", (), preview_of(rows.values)))
+        hint = "for envelopes, use --curves"
+        raise AmbiguousInput(Question(text, "sample_rate", (), preview_of(rows.values), hint=hint))
     account.note(
         "the signals swing like raw pings, but with no sample rate they were used as envelopes. "
         "If they are raw, set the sample rate (--sample-rate)."

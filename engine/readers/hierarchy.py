@@ -114,11 +114,11 @@ def _check_outer_folders(pieces: list[Piece], account: Account) -> None:
     if sizes and all(size >= FEWEST_FOOTPRINTS and not re.search(r"\d", at[1]) for at, size in sizes.items()):
         outer, inner, _ = nested[0].place
         text = (
-            f"in {outer}/{inner}, is '{outer}' the terrain and '{inner}' one footprint "
-            f"('terrain/footprint'), or is '{inner}' the terrain ('ignore/terrain' or 'site/terrain')?"
+            f"in {outer}/{inner}, is '{outer}' the terrain and '{inner}' one footprint, "
+            f"or is '{inner}' the terrain?"
         )
         choices = ("terrain/footprint", "ignore/terrain", "site/terrain")
-        raise AmbiguousInput(Question(text, "folders", choices, _listing(nested)))
+        raise AmbiguousInput(Question(text, "folders", choices, _listing(nested), hint=" or ".join(choices)))
     if several := ["/".join(place) for place, size in sizes.items() if size > 1]:
         account.note("all the recordings in the folder were read as one footprint (see --folders).", *several)
 
@@ -145,10 +145,10 @@ def _folders_hold_pings(pieces: list[Piece], level: int | None, account: Account
         if any(labels) or not named_alike:
             text = (
                 f"the folder {'/'.join(inside[0].place[:-1])} holds files of one ping each. "
-                "Is each such folder one footprint ('footprint'), or is each file one ('ignore')?"
+                "Is each such folder one footprint, or is each file one?"
             )
-            outer = "ignore/" * (len(inside[0].place) - 2)
-            raise AmbiguousInput(Question(text, "folders", (f"{outer}footprint", "ignore"), _listing(inside)))
+            ways = ("ignore/" * (len(inside[0].place) - 2) + "footprint", "ignore")
+            raise AmbiguousInput(Question(text, "folders", ways, _listing(inside), hint=" or ".join(ways)))
         holds_pings = True
     account.note(f"each {'folder of pings' if holds_pings else 'file'} was read as one footprint.")
     return holds_pings

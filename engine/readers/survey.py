@@ -43,6 +43,12 @@ class Footprint:
     # `latitude` and `longitude`, or `easting` and `northing`.
     columns: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def samples(self) -> int:
+        return sum(
+            one.frames * one.tracks if isinstance(one, Audio) else one.values.size for one in self.recordings
+        )
+
 
 @dataclass(frozen=True)
 class Skipped:

@@ -7,7 +7,7 @@ from typing import Any
 import tomli_w
 from pydantic import Field, ValidationError
 
-from ..errors import InputError
+from ..errors import InputError, InvalidSettings
 from .classifier import ClassifierSettings
 from .echoes import EchoSettings
 from .inference import InferenceSettings
@@ -61,4 +61,7 @@ def _checked(values: dict[str, Any], source: str) -> Settings:
             + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         ]
-        raise InputError(f"{source}: {'; '.join(faults).replace('Value error, ', '')}") from error
+        first = error.errors()[0]["msg"].removeprefix("Value error, ")
+        reason = first.replace("Input should", "it should").partition(", unable")[0]  # pydantic's words
+        message = f"{source}: {'; '.join(faults).replace('Value error, ', '')}"
+        raise InvalidSettings(message, reason) from error

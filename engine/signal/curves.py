@@ -1,5 +1,6 @@
 """Echo envelopes on one grid: what every model and analysis takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -77,3 +78,21 @@ class Curves:
             channel=self.channel[rows],
             ping=self.ping[rows],
         )
+
+
+def joined(parts: Sequence[Curves]) -> Curves:
+    """From one footprint each, with the same channels."""
+    tables = [part.footprints for part in parts]
+    columns = dict.fromkeys(name for table in tables for name in table.columns)
+    return replace(
+        parts[0],
+        values=np.concatenate([part.values for part in parts]),
+        footprint=np.repeat(np.arange(len(parts)), [len(part.values) for part in parts]),
+        channel=np.concatenate([part.channel for part in parts]),
+        ping=np.concatenate([part.ping for part in parts]),
+        footprints=FootprintTable(
+            tuple(table.names[0] for table in tables),
+            tuple(table.labels[0] for table in tables),
+            {name: tuple(table.columns.get(name, ("",))[0] for table in tables) for name in columns},
+        ),
+    )

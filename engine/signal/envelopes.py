@@ -24,8 +24,10 @@ PING_FACTS = np.dtype(
         ("level", float),
         ("pulse", float),
         ("noise", float),
+        ("stray", float),
         ("recorded", float),
         ("clipped", bool),
+        ("overloaded", bool),  # the recording is clipped somewhere, if only in the pulse
         ("has_gaps", bool),
     ]
 )
@@ -86,14 +88,15 @@ def waveform_echoes(
             f"{footprint.recordings[0].path}: '{footprint.name}' is empty, or its sample rate is too low to "
             f"hold {' or '.join(recipe.channel_names)}."
         )
-    pinged = any(collector.kept for collector in collectors.values())
+    heard = _finished(collectors)
+    missing = missing_channels(heard, recipe)
+    heard = {place: one for place, one in heard.items() if place not in missing}
+    pinged = bool(heard)
     if not pinged:
+        collectors = {place: _Collector(limit) for place in channels}
         anywhere = Pings(np.array([max(-recipe.x[0] / 1000, 0)]), np.ones(1), 0.0)
         _collect(first, Trigger(tuple(channels), "start"), anywhere, recipe, channels, collectors)
-
-    heard = {place: collector.finish() for place, collector in collectors.items() if collector.kept}
-    for place in missing_channels(heard, recipe) if pinged else ():
-        del heard[place]
+        heard = _finished(collectors)
     stride = max(one.stride for one in heard.values())
     return FootprintEchoes(
         one_footprint(footprint, recipe, {place: one.envelopes for place, one in heard.items()}),
@@ -102,6 +105,10 @@ def waveform_echoes(
         pinged,
         tuple(_thinning_notes(footprint.name, stride, limit)),
     )
+
+
+def _finished(collectors: Mapping[int, _Collector]) -> dict[int, Heard]:
+    return {place: collector.finish() for place, collector in collectors.items() if collector.kept}
 
 
 def _reach_seconds(recipe: Recipe) -> float:
@@ -141,9 +148,10 @@ def _collect(
         facts["origin"]["seconds"] = clip.start + seconds
         facts["level"] = pings.levels[owned][wanted]
         facts["pulse"] = pulse_levels(filtered, place, seconds, trigger.pulse) if trigger.pulse else np.nan
-        facts["noise"] = filtered.noise[place]
+        facts["noise"], facts["stray"] = filtered.noise[place], filtered.stray[place]
         facts["recorded"] = (np.minimum(ends, clip.seconds) - starts) / (ends - starts)
         facts["clipped"] = np.searchsorted(clipped, ends) > np.searchsorted(clipped, starts)
+        facts["overloaded"] = len(clipped) > 0
         facts["has_gaps"] = clip.has_gaps
         collectors[place].add(filtered.envelopes_at(place, seconds, offsets), facts)
 

@@ -17,6 +17,8 @@ PADDING = 24  # in units of 1 / band width, as are the next two
 NOISE_CHUNK = 16
 SMOOTHING = 8
 FEWEST_NOISE_CHUNKS = 4
+PROBES = 512  # values that give a rough level
+LEAKAGE = 2e-4  # of a recording's whole swing, into a band, where it is cut off
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Filtered:
     clip: Clip
     signals: dict[int, np.ndarray]  # complex64, by channel
     noise: dict[int, float]  # the root mean square envelope between pings
+    stray: dict[int, float]  # what the rest of the recording's sound could put in the band
     start: float  # seconds from the clip's start to the first value; negative
     step: float
     smoothing: int  # this many values average the noise well
@@ -77,7 +80,7 @@ def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
     length = scipy.fft.next_fast_len(int(OVERSAMPLING * widest * frames / rate) + 1)
     step = frames / rate / length
 
-    signals, noise = {}, {}
+    signals, noise, stray = {}, {}, {}
     for source, samples in clip.tracks.items():
         heard = {p: b for p, b in bands.items() if channels[p].source == source and 2 * b.centre < rate}
         if not heard:
@@ -86,14 +89,17 @@ def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
         spectrum = scipy.fft.rfft(_padded(samples, padding, frames, settle))
         first, last = _sounding(samples)
         inside = slice(int((padding + first) / rate / step), int((padding + last) / rate / step))
+        artefacts = _artefact_level(samples)
         for place, band in heard.items():
             signals[place] = _baseband(spectrum, band, rate / frames, length) * np.float32(2 / frames)
             noise[place] = _quiet_level(signals[place][inside], int(NOISE_CHUNK / band.width / step))
             if np.isnan(noise[place]):
                 noise[place] = _white_level(spectrum, band, rate, clip.frames)
+            white = _white_level(spectrum[:: len(spectrum) // PROBES + 1], band, rate, clip.frames)
+            stray[place] = max(white, artefacts)
     smoothing = int(SMOOTHING / narrowest / step)
     ringing = smoothing + int(max(band.chirp_seconds for band in bands.values()) / 2 / step)
-    return Filtered(clip, signals, noise, -padding / rate, step, smoothing, ringing)
+    return Filtered(clip, signals, noise, stray, -padding / rate, step, smoothing, ringing)
 
 
 def padding_seconds(bands: Sequence[Band]) -> float:
@@ -103,9 +109,14 @@ def padding_seconds(bands: Sequence[Band]) -> float:
 
 def _padded(samples: Floats, padding: int, frames: int, settle: int) -> Floats:
     """The padding joins the two ends with a ramp, since a step from hum or drift would sound as a ping."""
-    first, last = samples[:settle].mean(), samples[-settle:].mean()
+    first, last = _starting_value(samples, settle), _starting_value(samples[::-1], settle)
     ramp = np.linspace(last - first, 0, frames - len(samples), dtype=np.float32)
     return np.concatenate([ramp[-padding:], samples - first, ramp[:-padding]])
+
+
+def _starting_value(samples: Floats, settle: int) -> np.float32:
+    """Of the slow part, followed back along its slope."""
+    return np.float32(2 * samples[:settle].mean() - samples[: 2 * settle].mean())
 
 
 def _sounding(samples: Floats) -> tuple[int, int]:
@@ -153,6 +164,12 @@ def _white_level(spectrum: np.ndarray, band: Band, rate: float, sounding: int) -
     """As if the noise in the band were like that in the rest of the spectrum."""
     density = float(np.median(np.abs(spectrum))) ** 2 / np.log(2) / sounding
     return (4 * density * (FLAT_SHARE + 0.375 * (1 - FLAT_SHARE)) * band.width / rate) ** 0.5
+
+
+def _artefact_level(samples: Floats) -> float:
+    """With no hiss to hide them, rounding to whole steps and the cut ends of hum sound like faint pings."""
+    steps = np.diff(np.unique(samples[:: len(samples) // PROBES + 1]))
+    return max(LEAKAGE * float(np.ptp(samples)), float(steps.min()) / 2 if len(steps) else 0.0)
 
 
 def smoothed(envelope: Floats, width: int) -> Floats:

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
 from ..arrays import Floats
 from ..readers.survey import Footprint, Rows
 from .flags import Flag
-from .recipe import Recipe
+from .recipe import Channel, Recipe
 
 ECHO_OVER_NOISE = 2.0  # in the loudest stretch of the window
 LEAST_RECORDED = 0.9  # of the echo window, for a ping to count as whole
 STRETCHES = 16
 LOST_PULSE = 0.2  # against the other channels' pulses
+LOST_NOISE = 0.3  # against its level in training, and the other channels' noise
 CLEAR_ECHO = 10.0  # over the noise: with this in one band, the others should hold something
 
 
@@ -36,7 +38,11 @@ class Heard:
 
     @cached_property
     def echo(self) -> float:
-        power = np.einsum("ij,ij->j", self.envelopes, self.envelopes) / len(self.envelopes)
+        """In the loudest stretch. A ping from a noisier recording is scaled to the usual noise."""
+        noise = self.facts["noise"]
+        scales = np.divide(self.noise, noise, out=np.ones(len(noise)), where=noise > 2 * self.noise)
+        weights = (scales**2 / len(scales)).astype(np.float32)
+        power = np.einsum("ij,ij,i->j", self.envelopes, self.envelopes, weights)
         length = len(power) // STRETCHES
         return float(power[: length * STRETCHES].reshape(STRETCHES, length).mean(axis=1).max()) ** 0.5
 
@@ -45,20 +51,34 @@ class Heard:
         # Fewer pings average the noise less.
         return self.echo > (ECHO_OVER_NOISE + 0.7 / len(self.envelopes)) * self.noise
 
+    @property
+    def is_stray(self) -> bool:
+        """Whether it is no more than the rest of the recording could have put in the band."""
+        return np.fmax(self.pulse, self.echo) < ECHO_OVER_NOISE * _middle(self.facts["stray"])
+
 
 def _middle(values: Floats) -> float:
     return float(np.sort(values)[len(values) // 2])
 
 
 def missing_channels(heard: Mapping[int, Heard], recipe: Recipe) -> list[int]:
-    """Bands that were recorded, but in which nothing was sent."""
-    gains = {p: one.pulse / level.typical for p, one in heard.items() if (level := recipe.channels[p].pulse)}
+    """Bands that were recorded, but in which nothing was sent, or which were filtered out."""
+    channels = recipe.channels
+    pulses = {p: one.pulse / level.typical for p, one in heard.items() if (level := channels[p].pulse)}
+    noises = {p: one.noise / level.typical for p, one in heard.items() if (level := channels[p].noise)}
     clear = any(one.has_echo and one.echo > CLEAR_ECHO * one.noise for one in heard.values())
-    return [
-        place
-        for place, one in heard.items()
-        if (gains[place] < LOST_PULSE * max(gains.values()) if place in gains else clear and not one.has_echo)
-    ]
+
+    def is_missing(place: int, one: Heard) -> bool:
+        if one.is_stray and _gain_change(one, channels[place]):
+            return True
+        if place in pulses:
+            return pulses[place] < LOST_PULSE * max(pulses.values())
+        # A filter takes a band's noise along with its echo.
+        hushed = place in noises and noises[place] < LOST_NOISE * min(max(noises.values()), 1)
+        faint = one.echo < LOST_PULSE * max(other.echo for other in heard.values())
+        return (hushed and faint) or (clear and not one.has_echo)
+
+    return [place for place, one in heard.items() if is_missing(place, one)]
 
 
 def ping_flags(
@@ -70,10 +90,13 @@ def ping_flags(
         return
     if not any(one.has_echo for one in heard.values()):
         yield Flag(name, "no echo", "Nothing in the echo window stands above the noise.")
-    missing = [channel.name for place, channel in enumerate(recipe.channels) if place not in heard]
-    if missing:
+    # Noise with no sonar in it says nothing of the bands or the gain.
+    channels = recipe.channels
+    sounding = [(one, channels[p]) for p, one in heard.items() if one.has_echo or channels[p].pulse]
+    missing = [channel.name for place, channel in enumerate(channels) if place not in heard]
+    if missing and sounding:
         yield Flag(name, "missing band", f"Nothing was heard in {', '.join(missing)}.")
-    if change := _gain_change(heard, recipe):
+    if change := next(filter(None, starmap(_gain_change, sounding)), None):
         yield Flag(name, "changed gain", change)
     facts = max((one.facts for one in heard.values()), key=lambda facts: (facts["clipped"].sum(), len(facts)))
     if facts["clipped"].any():
@@ -90,20 +113,23 @@ def ping_flags(
         yield Flag(name, "gaps", "The recording does not cover the whole echo window.")
 
 
-def _gain_change(heard: Mapping[int, Heard], recipe: Recipe) -> str | None:
-    """The pulse shows the gain. Where there is none, the noise is the only witness."""
-    for place, one in heard.items():
-        channel = recipe.channels[place]
-        level, now = (channel.pulse, one.pulse) if channel.pulse else (channel.noise, one.noise)
-        if level is None or now <= 0:
-            continue
-        decibels = 20 * np.log10(now / level.typical)
-        if abs(decibels) > level.tolerance_db:
-            return (
-                f"The {'outgoing pulse' if channel.pulse else 'background noise'} in {channel.name} is "
-                f"{abs(decibels):.0f} dB {'louder' if decibels > 0 else 'quieter'} than in the training data."
-            )
-    return None
+def _gain_change(heard: Heard, channel: Channel) -> str | None:
+    """The pulse shows the gain. Where there is none, or clipping may hold it down, the noise does."""
+    witnesses = {"outgoing pulse": (channel.pulse, heard.pulse)}
+    if not channel.pulse or heard.facts["overloaded"].mean() > 0.5:
+        witnesses["background noise"] = (channel.noise, heard.noise)
+    changes = [
+        (decibels, witness)
+        for witness, (level, now) in witnesses.items()
+        if level and now > 0 and abs(decibels := 20 * np.log10(now / level.typical)) > level.tolerance_db
+    ]
+    if not changes:
+        return None
+    decibels, witness = max(changes)
+    return (
+        f"The {witness} in {channel.name} is "
+        f"{abs(decibels):.0f} dB {'louder' if decibels > 0 else 'quieter'} than in the training data."
+    )
 
 
 def _missed_pings(footprint: Footprint, heard: Heard, source: str) -> int:

@@ -36,6 +36,15 @@ def load_model(path: str | Path) -> Model | SelectionModel:
         return read_record(file["model"], kind)
 
 
+def is_sonargui_file(path: Path) -> bool:
+    """Of any version. Echoes come in HDF5 files too."""
+    try:
+        with path.open("rb") as stream, h5py.File(stream, "r") as file:
+            return file.attrs.get("format") in ("sonargui", b"sonargui")
+    except (OSError, ValueError):
+        return False
+
+
 def _write_posterior(group: h5netcdf.Group, model: Model | SelectionModel) -> dict[int, str]:
     """Returns each array's path by its id, so that the record points here and nothing is stored twice."""
     fit = model.fit

@@ -1,6 +1,7 @@
-"""New footprints, classified one by one with a saved model alone."""
+"""New footprints, classified with a saved model alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..analysis.classify.classification import Classification, TypicalEchoes
 from ..analysis.classify.familiarity import Familiarity
 from ..analysis.classify.features import Features, measure_pings
-from ..analysis.classify.prediction import Position, Prediction
+from ..analysis.classify.prediction import Position, Prediction, Problem
 from ..analysis.classify.priors import Priors, checked_priors, survey_priors
 from ..arrays import Floats
 from ..errors import InputError
@@ -20,10 +21,13 @@ from ..readers.load import read_survey
 from ..readers.survey import Footprint, Skipped, Survey
 from ..settings import Settings
 from ..settings.selection import BY_CHANNEL
-from ..signal.curves import Curves
+from ..signal.curves import Curves, joined
 from ..signal.echoes import FootprintEchoes
 from ..signal.footprint import footprint_curves
 from ..threads import parallel_map
+
+BATCH_FOOTPRINTS = 16
+BATCH_SAMPLES = 2**21
 
 
 def read_new_survey(
@@ -85,20 +89,36 @@ def classify(
 def _stream(
     model: Model | SelectionModel, survey: Survey, priors: Floats, threads: int | None, monitor: Monitor
 ) -> Iterator[Prediction | Skipped]:
-    def attempt(footprint: Footprint) -> Prediction | Skipped:
+    def attempt(batch: list[Footprint]) -> Sequence[Prediction | Skipped]:
         try:
-            return _predict(model, footprint, _echoes(model, footprint, monitor), priors)
+            return list(_predict(model, batch, [_echoes(model, one, monitor) for one in batch], priors))
         except InputError as error:
-            return Skipped(footprint.name, str(error))
+            if len(batch) == 1:
+                return [Skipped(batch[0].name, str(error))]
+            return [outcome for one in batch for outcome in attempt([one])]
 
     yield from survey.skipped
-    for done, outcome in enumerate(parallel_map(attempt, survey.footprints, threads), 1):
+    # Each footprint may name its own instrument, and so its own channels.
+    batches = _batches(survey.footprints, 1 if _on_instruments(model) else BATCH_FOOTPRINTS)
+    for done, outcome in enumerate(chain.from_iterable(parallel_map(attempt, batches, threads)), 1):
         monitor.report(Progress("Classifying", done, len(survey.footprints)))
         yield outcome
         if monitor.stopping:
             reason = "classifying was stopped before it"
             yield from (Skipped(footprint.name, reason, False) for footprint in survey.footprints[done:])
             return
+
+
+def _batches(footprints: Sequence[Footprint], most: int) -> Iterator[list[Footprint]]:
+    """Small footprints are scored together, since alone they keep the threads waiting for the interpreter."""
+    batch: list[Footprint] = []
+    for footprint in footprints:
+        if batch and (len(batch) == most or sum(one.samples for one in (*batch, footprint)) > BATCH_SAMPLES):
+            yield batch
+            batch = []
+        batch.append(footprint)
+    if batch:
+        yield batch
 
 
 def _echoes(model: Model | SelectionModel, footprint: Footprint, monitor: Monitor) -> FootprintEchoes:
@@ -108,41 +128,46 @@ def _echoes(model: Model | SelectionModel, footprint: Footprint, monitor: Monito
 
 
 def _predict(
-    model: Model | SelectionModel, footprint: Footprint, echoes: FootprintEchoes, priors: Floats
-) -> Prediction:
-    curves = echoes.curves
+    model: Model | SelectionModel, footprints: list[Footprint], heard: list[FootprintEchoes], priors: Floats
+) -> Iterator[Prediction]:
+    curves, pinged = joined([one.curves for one in heard]), np.array([one.pinged for one in heard])
     familiarity = model.classifier.familiarity if isinstance(model, Model) else model.familiarity
     features = measure_pings(curves, familiarity.scale)
-    strangeness = float(familiarity.strangeness(features)[0])
-    problems: dict[str, str] = {flag.kind: flag.detail for flag in echoes.flags}
-    if strangeness > 1 and not problems and not any(one.pulse or one.noise for one in model.recipe.channels):
-        problems |= _suspected_gain(familiarity, curves)
-    lacks_channel = _needs_every_channel(model, familiarity) and not features.channels_present.all()
-    return Prediction(
-        footprint=footprint.name,
-        terrains=model.terrains,
-        evidence=_evidence(model, curves, features) if echoes.pinged else np.zeros(len(priors)),
-        priors=priors,
-        unfamiliar=strangeness > 1 or lacks_channel or bool(problems.keys() & {"no echo", "changed gain"}),
-        strangeness=strangeness,
-        problems=tuple(f"{kind}: {detail}" for kind, detail in problems.items()),
-        pings=int(features.counts[0]) if echoes.pinged else 0,
-        position=Position.from_columns(footprint.columns),
-        echo=_mean_echo(curves),
-    )
+    evidence = np.zeros((len(heard), len(priors)))
+    if pinged.any():
+        evidence[pinged] = _evidence(model, curves.take_footprints(pinged), features.take_footprints(pinged))
+    strangeness, pings = familiarity.strangeness(features), features.counts * pinged
+    # Where channels are instruments, one of them is a whole measurement.
+    needs_all = familiarity.always_every_channel and not _on_instruments(model)
+    strange = (strangeness > 1) | (needs_all & ~features.channels_present.all(axis=1))
+    gain_unknown = not any(one.pulse or one.noise for one in model.recipe.channels)
+    for place, (footprint, echoes) in enumerate(zip(footprints, heard, strict=True)):
+        problems: dict[str, str] = {flag.kind: flag.detail for flag in echoes.flags}
+        if strangeness[place] > 1 and not problems and gain_unknown:
+            problems |= _suspected_gain(familiarity, echoes.curves)
+        yield Prediction(
+            footprint=footprint.name,
+            terrains=model.terrains,
+            evidence=evidence[place],
+            priors=priors,
+            unfamiliar=bool(strange[place] or problems.keys() & {"no echo", "changed gain"}),
+            strangeness=float(strangeness[place]),
+            problems=tuple(str(Problem(kind, detail)) for kind, detail in problems.items()),
+            pings=int(pings[place]),
+            position=Position.from_columns(footprint.columns),
+            echo=_mean_echo(echoes.curves),
+        )
 
 
-def _needs_every_channel(model: Model | SelectionModel, familiarity: Familiarity) -> bool:
-    """Where channels are instruments, one of them is a whole measurement."""
-    instruments = isinstance(model, SelectionModel) and model.fit.batch_column == BY_CHANNEL
-    return familiarity.always_every_channel and not instruments
+def _on_instruments(model: Model | SelectionModel) -> bool:
+    return isinstance(model, SelectionModel) and model.fit.batch_column == BY_CHANNEL
 
 
 def _evidence(model: Model | SelectionModel, curves: Curves, features: Features) -> Floats:
     if isinstance(model, Model):
-        return model.classifier.evidence(model.fit, curves, features)[0]
+        return model.classifier.evidence(model.fit, curves, features)
     usual = default_priors(model)
-    return np.log(terrain_probabilities(model.fit, curves, usual)[0] / usual)
+    return np.log(terrain_probabilities(model.fit, curves, usual) / usual)
 
 
 def _suspected_gain(familiarity: Familiarity, curves: Curves) -> dict[str, str]:

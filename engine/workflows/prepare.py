@@ -1,6 +1,6 @@
 """From a survey's recordings to its echo envelopes, blind to the labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..progress import Monitor, Progress
 from ..readers.survey import Footprint, Skipped, Survey
 from ..settings import Settings
 from ..signal.clips import sources_of
-from ..signal.curves import Curves, FootprintTable
+from ..signal.curves import Curves, joined
 from ..signal.echoes import FootprintEchoes
 from ..signal.flags import Flag
 from ..signal.footprint import footprint_curves
@@ -42,7 +42,7 @@ def prepare(
     if not parts:
         reason = f" For '{skipped[0].item}': {skipped[0].reason}" if skipped else ""
         raise InputError(f"{survey.source}: no footprint could be used.{reason}")
-    curves = _joined([part.curves for part in parts])
+    curves = joined([part.curves for part in parts])
     flags = [flag for part in parts for flag in part.flags]
     flags += survey_flags(curves, tuple(flags), count_pings=not recipe.takes_curves)
     notes = (*(note for part in parts for note in part.notes), *summarise_flags(flags, curves.footprints))
@@ -55,6 +55,15 @@ def prepare(
         notes=(*survey.notes, *_unused_sources(survey, recipe), *notes),
         origins=np.concatenate([part.origins for part in parts]),
     )
+
+
+def prepare_excluding(
+    survey: Survey, excluded: Collection[str], settings: Settings, monitor: Monitor | None = None
+) -> Prepared:
+    """The excluded footprints get envelopes, to be looked at, but have no say in the recipe."""
+    included = tuple(one for one in survey.footprints if one.name not in excluded)
+    recipe = find_recipe(replace(survey, footprints=included or survey.footprints), settings, monitor)
+    return prepare(survey, settings, monitor, recipe)
 
 
 def _all_echoes(
@@ -98,20 +107,3 @@ def _without_folders(message: str, footprint: Footprint) -> str:
     for recording in footprint.recordings:
         message = message.replace(str(recording.path), recording.path.name)
     return message
-
-
-def _joined(parts: Sequence[Curves]) -> Curves:
-    tables = [part.footprints for part in parts]
-    columns = dict.fromkeys(name for table in tables for name in table.columns)
-    return replace(
-        parts[0],
-        values=np.concatenate([part.values for part in parts]),
-        footprint=np.repeat(np.arange(len(parts)), [len(part.values) for part in parts]),
-        channel=np.concatenate([part.channel for part in parts]),
-        ping=np.concatenate([part.ping for part in parts]),
-        footprints=FootprintTable(
-            tuple(table.names[0] for table in tables),
-            tuple(table.labels[0] for table in tables),
-            {name: tuple(table.columns.get(name, ("",))[0] for table in tables) for name in columns},
-        ),
-    )

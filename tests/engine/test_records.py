@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.settings import Settings
-from engine.store.records import load_record, save_record
+from engine.store.records import FORMAT_VERSION, load_record, save_record
 from engine.store.tables import write_csv
 
 
@@ -82,7 +82,7 @@ def test_damage_is_noticed(saved, damage):
 
 def test_newer_and_foreign_files_are_named_as_such(saved):
     with h5py.File(saved, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = FORMAT_VERSION + 1
     with pytest.raises(InputError, match="newer sonargui"):
         load_record(Outer, saved)
     h5py.File(saved, "w").close()

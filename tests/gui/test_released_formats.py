@@ -11,16 +11,29 @@ from sonargui.pages.catalogue import PAGES
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 PROBABILITIES = json.loads((FORMAT_1 / "probabilities.json").read_text())
+STRANGENESS = [0.44044, 0.86297, 0.45674, 0.44791]  # as version 1.0.0 gives it, with each of the models
+FORMAT_2 = FORMAT_1.with_name("format-2")
+SAID = json.loads((FORMAT_2 / "said.json").read_text())
 
 
 @pytest.mark.parametrize("title", PROBABILITIES)
 def test_a_model_of_format_1_says_what_it_said(title, tmp_path):
     (result,) = (one for one in load_project(FORMAT_1 / "survey.sonargui").results if one.title == title)
     model = engine.load_model(FORMAT_1 / "survey results" / f"{result.id}.h5")
-    found = [prediction.probabilities for prediction in engine.classify(model, FORMAT_1 / "new")]
-    np.testing.assert_allclose(np.log(found), np.log(PROBABILITIES[title]), atol=0.05)
-    engine.write_report(model, tmp_path / "report.html")
-    assert "Not converged" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    check_model(model, tmp_path, PROBABILITIES[title], STRANGENESS)
+
+
+@pytest.mark.parametrize("name", SAID)
+def test_a_model_of_format_2_says_what_it_said(name, tmp_path):
+    check_model(engine.load_model(FORMAT_2 / f"{name}.h5"), tmp_path, **SAID[name])
+
+
+def check_model(model, folder, probabilities, strangeness):
+    found = list(engine.classify(model, FORMAT_1 / "new"))
+    np.testing.assert_allclose(np.log([one.probabilities for one in found]), np.log(probabilities), atol=0.05)
+    np.testing.assert_allclose([one.strangeness for one in found], strangeness, atol=0.005)
+    engine.write_report(model, folder / "report.html")
+    assert "Not converged" in (folder / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.fixture

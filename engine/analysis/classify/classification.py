@@ -9,7 +9,7 @@ from ...arrays import Bools, Floats, Ints
 from ...readers.survey import Skipped
 from ...table import Table
 from ..summary import EchoSummary
-from .prediction import Position, Prediction, prediction_header
+from .prediction import Position, Prediction, Problem, prediction_header
 from .priors import weighed
 
 KEPT_POINTS = 256  # of each echo: enough to look at, and small for 10,000 footprints
@@ -91,6 +91,13 @@ class Classification:
         """The unfamiliar first, since their probabilities mean little; then from the least certain."""
         return np.lexsort((self.probabilities.max(axis=1), ~self.unfamiliar))
 
+    @property
+    def has_degrees(self) -> bool:
+        return bool(self.in_degrees.any())
+
+    def faults(self, row: int) -> list[Problem]:
+        return [Problem.from_text(text) for text in self.problems[row]]
+
     def prediction(self, row: int) -> Prediction:
         east, north = self.positions[row].tolist()
         return Prediction(
@@ -121,11 +128,22 @@ class Classification:
         degrees = bool(self.in_degrees[known].mean() >= 0.5)
         places = np.where((self.in_degrees == degrees)[:, None], self.positions, np.nan)
         origin = np.nanquantile(places, 0.5, axis=0, method="lower")
-        offsets = places - origin
-        if degrees:
-            offsets[:, 0] = ((offsets[:, 0] + 180) % 360 - 180) * np.cos(np.radians(origin[1]))
-            offsets = np.radians(offsets) * EARTH_RADIUS_METRES
+        offsets = _projected(places, origin) if degrees else places - origin
         return offsets, Position(float(origin[0]), float(origin[1]), degrees)
+
+
+def _projected(places: Floats, origin: Floats) -> Floats:
+    """Azimuthal equidistant, so that a scale bar holds over a whole region, and near the poles."""
+    turn, latitude, centre = (
+        np.radians(places[:, 0] - origin[0]),
+        np.radians(places[:, 1]),
+        np.radians(origin[1]),
+    )
+    east = np.cos(latitude) * np.sin(turn)
+    north = np.cos(centre) * np.sin(latitude) - np.sin(centre) * np.cos(latitude) * np.cos(turn)
+    up = np.sin(centre) * np.sin(latitude) + np.cos(centre) * np.cos(latitude) * np.cos(turn)
+    arc, bearing = np.arctan2(np.hypot(east, north), up), np.arctan2(east, north)
+    return EARTH_RADIUS_METRES * np.column_stack([arc * np.sin(bearing), arc * np.cos(bearing)])
 
 
 def mean_echoes(echoes: EchoSummary, names: Sequence[str]) -> Floats:

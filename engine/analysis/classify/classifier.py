@@ -13,7 +13,16 @@ from .features import Features
 from .model_scores import scores_by_look
 from .voters import Voters
 
-VOTERS = ("mixed model", "profile", "descriptors", "range-free descriptors", "kernel ridge", "forest")
+VOTERS = (
+    "mixed model",
+    "profile",
+    "descriptors",
+    "range-free descriptors",
+    "kernel ridge",
+    "forest",
+    "traits",
+    "neighbours",
+)
 SITUATIONS = ("complete", "one ping", "a channel missing", "one ping and a channel missing")
 
 
@@ -44,3 +53,9 @@ class Classifier:
 def situations(features: Features, with_change: bool) -> Ints:
     """Each footprint's place in SITUATIONS. Less is known in some, so each is calibrated apart."""
     return ((features.counts == 1) & with_change) + 2 * ~features.channels_present.all(axis=1)
+
+
+def as_in_situation(features: Features, place: int) -> Features:
+    """What would be known of these footprints in that one of SITUATIONS."""
+    features = features.as_one_ping() if place % 2 else features
+    return features.as_one_channel() if place // 2 else features

@@ -1,21 +1,34 @@
 """Is a footprint like any terrain that was trained on?
 
-A difference in one broad trait, such as loudness, would drown among hundreds of speckled features.
-So about a dozen broad traits count for as much as all the fine features together.
+Every trait that is watched adds false alarms, and a difference in one would drown among hundreds of speckled
+features. So loudness, in which grounds differ most, leads; a few other traits follow; and all the
+descriptors together count for little more.
 """
 
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...signal.curves import Curves
-from .features import Features, FeatureScale, Kind, measure_pings
+from .descriptors import Kind
+from .features import Features, FeatureScale, measure_pings
+from .traits import Trait
 
 FALSE_ALARMS = 0.05  # the most of known terrain that is meant to be called unfamiliar
-POOLED_FOOTPRINTS = 20  # the weight of the other terrains in a terrain's spread
+POOLED_FOOTPRINTS = 40  # the weight of the other terrains in a terrain's spread
+WILDEST = 2.5  # times the distance from the median that nine footprints in ten keep within
 FEWEST_TESTED = 4
+TAIL_FOOTPRINTS = 12  # beyond the false alarms, from which the tail of the distances is judged
+FAULTY_SHARE = 0.035  # this much of a survey may lie at any distance, without raising the limit
+TRAIT_WEIGHTS = {
+    Trait.LOUDNESS: 1.0,
+    Trait.HEAD: 0.5,
+    **dict.fromkeys((Trait.SWAY, Trait.LIKENESS), 0.25),
+    **dict.fromkeys((Trait.FRONT, Trait.LENGTH, Trait.GLINT), 0.125),
+}
+COLOUR_WEIGHT = 0.5  # shared among the channels' differences in level
+DESCRIPTORS_WEIGHT = 1.0  # shared among the single ones, and again among their broad means
 LEAST_GAIN_CHANGE_DB = 4.0
 
 
@@ -28,7 +41,7 @@ class Clouds:
 
     @staticmethod
     def of(traits: Floats, terrain: Ints, terrains: int) -> "Clouds":
-        members = np.eye(terrains)[terrain].T
+        traits, members = _tamed(traits, terrain), np.eye(terrains)[terrain].T
         sizes = members @ np.isfinite(traits)
         centres = members @ np.nan_to_num(traits) / np.where(sizes > 0, sizes, np.nan)
         squares = members @ np.nan_to_num(traits - centres[terrain]) ** 2
@@ -99,37 +112,72 @@ def study_familiarity(
 
 
 def _traits(features: Features) -> tuple[Floats, Floats]:
-    """Each footprint's broad traits and fine features, NaN where unknown, and the weight of each."""
+    """What is watched in each footprint, NaN where unknown, and the weight of each."""
     known = features.average(np.isfinite(features.values).astype(float))
     means = features.average(np.nan_to_num(features.values).astype(float))
     means /= np.where(known > 0, known, np.nan)
+    first = len(features.kinds) - len(features.traits)
+    descriptors, kinds = means[..., :first], features.kinds[:first]
+    fine = descriptors[..., kinds != Kind.PROFILE].reshape(len(means), -1)
+    sets = [(_broad(descriptors, kinds), DESCRIPTORS_WEIGHT), (fine, DESCRIPTORS_WEIGHT)]
+    for place, trait in enumerate(features.traits, first):
+        common = means[:, :, place].mean(axis=1, keepdims=True)
+        if trait in TRAIT_WEIGHTS:
+            sets.append((common, TRAIT_WEIGHTS[trait]))
+        if trait == Trait.LOG_LEVEL:
+            sets.append((means[:, 1:, place] - common, COLOUR_WEIGHT))
+    weights = [np.full(columns.shape[1], weight) / columns.shape[1] for columns, weight in sets]
+    return np.hstack([columns for columns, _ in sets]), np.concatenate(weights)
+
+
+def _broad(descriptors: Floats, kinds: Ints) -> Floats:
+    """About a dozen means of like descriptors, over all channels."""
 
     def pooled(kind: Kind, parts: int) -> Floats:
         """(footprints, channels, parts)"""
         return np.stack(
-            [part.mean(axis=2) for part in np.array_split(means[..., features.kinds == kind], parts, 2)], 2
+            [part.mean(axis=2) for part in np.array_split(descriptors[..., kinds == kind], parts, 2)], 2
         )
 
     levels = pooled(Kind.LEVEL, 4)
     by_channel = [levels, pooled(Kind.LOG_PROFILE, 4), pooled(Kind.TEXTURE, 2)]
-    by_channel.append(means[..., features.kinds == Kind.ARRIVAL][..., [0, 2]])
-    if Kind.CHANGE in features.kinds:
+    by_channel.append(descriptors[..., kinds == Kind.ARRIVAL][..., [0, 2]])
+    if Kind.CHANGE in kinds:
         by_channel.append(pooled(Kind.CHANGE, 1))
     colour = levels.mean(axis=2) - levels.mean(axis=(1, 2))[:, None]
-    broad = np.hstack([np.concatenate(by_channel, axis=2).mean(axis=1), colour[:, 1:]])
-    fine = means[..., features.kinds != Kind.PROFILE].reshape(len(means), -1)
-    sizes = [broad.shape[1], fine.shape[1]]
-    return np.hstack([broad, fine]), np.repeat(np.divide(1, sizes), sizes)
+    return np.hstack([np.concatenate(by_channel, axis=2).mean(axis=1), colour[:, 1:]])
+
+
+def _tamed(traits: Floats, terrain: Ints) -> Floats:
+    """With the wildest pulled in, or one faulty recording would make a terrain wide enough for anything."""
+    medians = np.empty_like(traits)
+    for place in np.unique(terrain):
+        medians[terrain == place] = _known_quantile(traits[terrain == place], 0.5)
+    gaps = traits - medians
+    reach = np.fmax(WILDEST * _known_quantile(np.abs(gaps), 0.9), np.nan_to_num(gaps).std(axis=0))
+    return medians + np.clip(gaps, -reach, reach)
+
+
+def _known_quantile(rows: Floats, share: float) -> Floats:
+    """Of each column's finite values. numpy's own loops over the columns, and warns of empty ones."""
+    places = np.rint(share * (np.isfinite(rows).sum(axis=0) - 1)).astype(int)
+    return np.sort(rows, axis=0)[places, np.arange(rows.shape[1])]
 
 
 def _limits(nearest: Floats) -> Floats:
-    """By rank, which is safe with many footprints, or by their spread, which reaches further with few."""
+    """What a new footprint passes with probability FALSE_ALARMS, if the distances have an exponential tail.
+
+    A fitted tail varies less between surveys than the few largest distances do, and reaches past them.
+    """
     nearest = nearest[:, np.isfinite(nearest).all(axis=0)]
     if (count := nearest.shape[1]) < FEWEST_TESTED:
         return np.full(2, np.log(100.0))
-    reach = NormalDist().inv_cdf(1 - FALSE_ALARMS) * (1 + 2 / (count - 2))  # about Student's, for a new case
-    by_spread = nearest.mean(axis=1) + reach * nearest.std(axis=1, ddof=1)
-    return np.maximum(np.quantile(nearest, 1 - FALSE_ALARMS, axis=1, method="weibull"), by_spread)
+    tail = max(2, min(count // 4, int(FALSE_ALARMS * count) + TAIL_FOOTPRINTS))
+    censored = min(int(FAULTY_SHARE * count), tail - 2)
+    farthest = np.exp(-np.sort(-nearest, axis=1))
+    excess = np.minimum(farthest[:, :tail], farthest[:, [censored]]) - farthest[:, [tail]]
+    rarity = (tail + 1) / (count + 1) / FALSE_ALARMS
+    return np.log(farthest[:, tail] + excess.sum(axis=1) * (rarity ** (1 / (tail - censored)) - 1))
 
 
 def _limit_of(limits: Floats, pings: Ints) -> Floats:

@@ -38,6 +38,7 @@ def grow_forest(rows: Floats, counts: Ints, terrain: Ints, seed: int) -> Forest:
     footprint = np.repeat(np.arange(len(counts)), draws)
     starts = np.cumsum(counts) - counts
     samples = starts[footprint] + random.integers(counts[footprint], size=(TREES, len(footprint)))
+    samples = samples.astype(np.uint32)  # unsigned indices need no check for a negative one
     feature, link = np.zeros((2, 2 * samples.size), np.int32)
     threshold = np.zeros(len(feature), np.float32)
     roots = np.zeros(TREES, np.int32)
@@ -45,7 +46,16 @@ def grow_forest(rows: Floats, counts: Ints, terrain: Ints, seed: int) -> Forest:
     weights = 1 / np.maximum(np.bincount(terrain), 1)  # terrains count the same: priors come in later
     tries = int(np.ceil(np.sqrt(len(columns))))
     nodes = _grow(
-        columns, np.repeat(terrain, counts), weights, samples, tries, seed, roots, feature, threshold, link
+        columns,
+        np.repeat(terrain, counts).astype(np.uint32),
+        weights,
+        samples,
+        tries,
+        seed,
+        roots,
+        feature,
+        threshold,
+        link,
     )
     return Forest(roots, feature[:nodes].copy(), threshold[:nodes].copy(), link[:nodes].copy())
 
@@ -66,7 +76,7 @@ def _grow(
     """Fills the node arrays, breadth first, and returns how many nodes there are."""
     np.random.seed(seed)  # numba's generator is the thread's own
     first, last = np.zeros(len(feature), np.int32), np.zeros(len(feature), np.int32)
-    whole, left = np.zeros(len(weights)), np.zeros(len(weights))
+    whole, left = np.zeros(len(weights)), np.zeros(len(weights), np.int32)
     node = nodes = 0
     for tree in range(len(samples)):
         sample = samples[tree]
@@ -78,12 +88,14 @@ def _grow(
             for row in rows:
                 whole[terrain[row]] += weights[terrain[row]]
             feature[node], link[node] = LEAF, np.argmax(whole)
-            best = 0.0
-            for _ in range(tries if whole[link[node]] < whole.sum() else 0):
-                column = np.random.randint(0, len(columns))
+            best, pure = 0.0, whole.sum() * (1 - 1e-9)
+            for _ in range(tries if whole[link[node]] < pure else 0):
+                column = int(np.random.random() * len(columns))
                 cut, purity = _try_cut(columns[column], rows, terrain, weights, whole, left)
                 if purity > best:
                     best, feature[node], threshold[node] = purity, column, cut
+                if best > pure:
+                    break
             if feature[node] != LEAF:
                 middle = first[node] + _partition(columns[feature[node]], rows, threshold[node])
                 link[node] = nodes
@@ -94,20 +106,22 @@ def _grow(
     return nodes
 
 
-@kernel()
+@kernel(inline="always")
 def _try_cut(
-    values: Floats, rows: Ints, terrain: Ints, weights: Floats, whole: Floats, left: Floats
+    values: Floats, rows: Ints, terrain: Ints, weights: Floats, whole: Floats, left: Ints
 ) -> tuple[np.float32, float]:
     """A random cut and the Gini purity of its two sides, or 0 if it parts nothing."""
     low = high = values[rows[0]]
-    for row in rows:
-        low, high = min(low, values[row]), max(high, values[row])
+    for place in range(len(rows)):
+        value = values[rows[place]]
+        low, high = min(low, value), max(high, value)
     cut = np.float32(low + np.random.random() * (high - low))
     if cut >= high:
         return cut, 0.0
-    left[:] = 0
-    for row in rows:
-        left[terrain[row]] += values[row] <= cut
+    for place in range(len(left)):
+        left[place] = 0
+    for place in range(len(rows)):
+        left[terrain[rows[place]]] += values[rows[place]] <= cut
     left_size = right_size = left_squares = right_squares = 0.0
     for place in range(len(whole)):
         part = left[place] * weights[place]

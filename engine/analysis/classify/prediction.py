@@ -23,9 +23,26 @@ class Position:
             except (KeyError, ValueError):
                 continue
             on_earth = not degrees or (abs(position.east) <= 180 and abs(position.north) <= 90)
-            if on_earth and math.isfinite(position.east + position.north):
+            no_fix = degrees and position.east == position.north == 0  # what a receiver logs without one
+            if on_earth and not no_fix and math.isfinite(position.east + position.north):
                 return position
         return None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault in a recording. Tables and saved files hold it as text."""
+
+    kind: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
+
+    @staticmethod
+    def from_text(text: str) -> "Problem":
+        kind, _, detail = text.partition(": ")
+        return Problem(kind, detail)
 
 
 @dataclass(frozen=True, eq=False)

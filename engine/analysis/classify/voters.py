@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from .features import Features, Kind
+from .descriptors import Kind
+from .features import Features
 from .forest import Forest, grow_forest
+from .portraits import Portraits, terrain_means
+from .traits import Trait
 
 MOST_PINGS = 10  # of each footprint, in training
 PINGS_WANTED = 600  # in all
@@ -14,8 +17,10 @@ MOST_EXAMPLES = 400
 MOST_DEVIATIONS = 6.0
 LEAST_RELEVANCE = 0.01
 KERNEL_RIDGE = 0.05
+NEAREST, FARTHEST = 0.015, 100.0  # as shares of a typical distance
 FILLING_RIDGE = 0.3
 STRAY_VOTES = 0.02
+FOREST = 4  # its place among the scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,21 @@ class KernelRidge:
     coefficients: Floats  # (examples, terrains)
 
     def scores(self, rows: Floats) -> Floats:
-        return _likeness(rows * self.stretch, self.examples) @ self.coefficients
+        return np.exp(-_distances(rows * self.stretch, self.examples)) @ self.coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """A terrain may have several faces, such as wet and dry, and its nearest example speaks for each."""
+
+    stretch: Floats
+    examples: Floats
+    members: Bools  # (terrains, examples)
+
+    def scores(self, rows: Floats) -> Floats:
+        distances = _distances(rows * self.stretch, self.examples)
+        nearest = [distances[:, own].min(axis=1, initial=FARTHEST) for own in self.members]
+        return -np.log(np.column_stack(nearest) + NEAREST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,20 +97,25 @@ class Voters:
     range_free: Discriminant  # these two see only what stays the same when an echo comes earlier or later
     kernel: KernelRidge
     forest: Forest
+    portraits: Portraits | None = None  # models of format 1 have neither
+    neighbours: Neighbours | None = None
 
     def scores(self, features: Features) -> Floats:
         """(footprints, voters, terrains): the mean over pings, so that their number says nothing."""
         profile, descriptors = self.inputs(features)
         range_free = _range_free(features)
-        per_ping = (
+        per_ping = [
             self.profile.scores(profile),
             self.descriptors.scores(descriptors),
             self.range_free.scores(descriptors[:, range_free]),
             self.kernel.scores(descriptors[:, range_free]),
             self.forest.votes(descriptors, len(self.shown)),
-        )
+        ]
+        if self.portraits and self.neighbours:
+            per_ping.append(self.portraits.scores(descriptors[:, _portrayed(features)]))
+            per_ping.append(self.neighbours.scores(descriptors))
         scores = features.average(np.stack(per_ping, axis=1))
-        scores[:, -1] = np.log(scores[:, -1] + STRAY_VOTES)
+        scores[:, FOREST] = np.log(scores[:, FOREST] + STRAY_VOTES)
         return np.where(self.shown, scores, np.nan)
 
 
@@ -113,7 +137,7 @@ def train_voters(features: Features, terrain: Ints, terrains: int, samples: int,
     descriptors = inputs.columns(descriptors)
 
     shown = np.bincount(terrain, minlength=terrains) > 0
-    relevance = _terrain_means(descriptors, members, weights)[shown].var(axis=0) + LEAST_RELEVANCE
+    relevance = terrain_means(descriptors, members, weights)[shown].var(axis=0) + LEAST_RELEVANCE
     range_free = _range_free(features)
     free, free_relevance = descriptors[:, range_free], relevance[range_free]
     example_weights = 1 / np.bincount(features.footprint[examples])[features.footprint[examples]]
@@ -125,6 +149,8 @@ def train_voters(features: Features, terrain: Ints, terrains: int, samples: int,
         range_free=_discriminant(free, members, weights, samples, free_relevance),
         kernel=_kernel_ridge(free[examples], members[examples], example_weights, free_relevance),
         forest=grow_forest(descriptors, features.counts, terrain, seed),
+        portraits=Portraits.of(descriptors[:, _portrayed(features)], members, weights, samples),
+        neighbours=Neighbours(*_stretched(descriptors[examples], relevance), members[examples].T > 0),
     )
 
 
@@ -167,15 +193,20 @@ def _range_free(features: Features) -> Bools:
     return np.tile(features.kinds[features.kinds != Kind.PROFILE] >= Kind.LEVEL, features.values.shape[1])
 
 
-def _terrain_means(rows: Floats, members: Floats, weights: Floats) -> Floats:
-    return (members.T * weights) @ rows / np.maximum(weights @ members, 1e-12)[:, None]
+def _portrayed(features: Features) -> Bools:
+    """Among the descriptors: each trait's mean over channels, and how the channels differ in level."""
+    chosen = np.zeros((features.values.shape[1], np.count_nonzero(features.kinds != Kind.PROFILE)), bool)
+    traits = chosen[:, -len(features.traits) :]
+    traits[0] = [trait != Trait.HEAD for trait in features.traits]  # which the level and decay imply
+    traits[1:] = [trait in (Trait.LOUDNESS, Trait.LOG_LEVEL) for trait in features.traits]
+    return chosen.ravel()
 
 
 def _discriminant(
     rows: Floats, members: Floats, weights: Floats, samples: int, relevance: Floats
 ) -> Discriminant:
     """Fisher's, with Ledoit and Wolf's shrinkage, which is stronger on columns of little relevance."""
-    means = _terrain_means(rows, members, weights)
+    means = terrain_means(rows, members, weights)
     residuals, shares = rows - members @ means, weights / weights.sum()
     spread = np.sqrt(shares @ residuals**2 + 1e-3)
     residuals, means = residuals / spread, means / spread
@@ -200,16 +231,21 @@ def _solve_ridge(rows: Floats, ridge: Floats, targets: Floats) -> Floats:
 
 
 def _kernel_ridge(rows: Floats, members: Floats, weights: Floats, relevance: Floats) -> KernelRidge:
-    stretch = np.sqrt(relevance / max(2 * relevance @ rows.var(axis=0), 1e-12))  # a typical distance is 1
-    examples = (rows * stretch).astype(np.float32)
+    stretch, examples = _stretched(rows, relevance)
     sizes = weights @ members
     balanced = weights * sizes[sizes > 0].mean() / (members @ sizes)
-    system = _likeness(examples.astype(float), examples) + np.diag(KERNEL_RIDGE / balanced)
+    system = np.exp(-_distances(examples.astype(float), examples)) + np.diag(KERNEL_RIDGE / balanced)
     targets = members - (sizes > 0) / np.count_nonzero(sizes)
     return KernelRidge(stretch, examples, np.linalg.solve(system, targets))
 
 
-def _likeness(rows: Floats, examples: Floats) -> Floats:
+def _stretched(rows: Floats, relevance: Floats) -> tuple[Floats, Floats]:
+    """Each column's stretch, such that a typical distance is 1, and the rows after it."""
+    stretch = np.sqrt(relevance / max(2 * relevance @ rows.var(axis=0), 1e-12))
+    return stretch, (rows * stretch).astype(np.float32)
+
+
+def _distances(rows: Floats, examples: Floats) -> Floats:
     examples = examples.astype(float)
     squares = (rows**2).sum(axis=1)[:, None] + (examples**2).sum(axis=1) - 2 * rows @ examples.T
-    return np.exp(-np.sqrt(np.maximum(squares, 0)))
+    return np.sqrt(np.maximum(squares, 0))

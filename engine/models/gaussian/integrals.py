@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
+from ...compiled import kernel
 
 
 def log_density(cells: list[Floats], expected: Floats, variances: dict[str, Floats]) -> Floats:
@@ -11,19 +12,34 @@ def log_density(cells: list[Floats], expected: Floats, variances: dict[str, Floa
     Each cell is (pings, coefficients), `expected` is (draws, terrains, cells, coefficients), and each
     variance is (draws, terrains, coefficients).
     """
-    ping = variances["ping"].astype(float)
-    means = [cell.mean(axis=0, dtype=float) for cell in cells]
+    ping, pings = variances["ping"], [len(cell) for cell in cells]
+    means = [cell.mean(axis=0, dtype=float).astype(np.float32) for cell in cells]
     squares = sum(((cell - mean) ** 2).sum(axis=0) for cell, mean in zip(cells, means, strict=True))
-    pings = np.array([len(cell) for cell in cells])
-    deviance = squares / ping + (pings - 1).sum() * np.log(ping)
-    deviance += pings.sum() * np.log(2 * np.pi) + np.log(pings).sum()
-    # Each cell's mean is predicted from the earlier ones, through the effects that they share.
-    shared = np.zeros_like(ping)
-    doubt = shared + variances.get("footprint", 0) + variances.get("group", 0)
+    deviance, _, doubt, error, total = work = np.zeros((5, *ping.shape), np.float32)
+    deviance += sum(pings) * np.log(2 * np.pi, dtype=np.float32) + np.log(pings, dtype=np.float32).sum()
+    deviance += np.divide(squares, ping, out=total)
+    deviance += np.multiply(np.log(ping, out=total), sum(pings) - len(cells), out=total)
+    for name in variances.keys() & {"footprint", "group"}:
+        doubt += variances[name]
     for place, mean in enumerate(means):
-        noise = ping / pings[place] + variances.get("footprint_channel", 0)
-        error, total = mean - expected[:, :, place] - shared, doubt + noise
-        deviance += error**2 / total + np.log(total)
-        gain = doubt / total
-        shared, doubt = shared + gain * error, gain * noise
-    return -deviance / 2
+        np.subtract(mean, expected[:, :, place], out=error)
+        np.divide(ping, pings[place], out=total)
+        total += variances.get("footprint_channel", 0)
+        _add_cell(*work.reshape(len(work), -1))
+        deviance += np.log(total, out=total)
+    return deviance / -2
+
+
+@kernel()
+def _add_cell(deviance: Floats, shared: Floats, doubt: Floats, errors: Floats, variance: Floats) -> None:
+    """A cell's mean is predicted from the earlier ones, through the effects that they share.
+
+    `variance` comes as the cell's own, and leaves with the doubt about those effects added.
+    """
+    for at in range(len(deviance)):
+        own, error = variance[at], errors[at] - shared[at]
+        variance[at] = total = own + doubt[at]
+        gain = doubt[at] / total
+        deviance[at] += error / total * error
+        shared[at] += gain * error
+        doubt[at] = gain * own

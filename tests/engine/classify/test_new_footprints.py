@@ -59,6 +59,12 @@ def test_new_terrain_is_unfamiliar(model, terrain, pings):
     assert np.mean([one.unfamiliar for one in predictions]) >= 0.9
 
 
+@pytest.mark.parametrize("pings", [4, 1])
+def test_most_gravel_is_unfamiliar_though_it_resembles_loud_rainforest(model, pings):
+    predictions = classify(model, simulate_survey(["gravel"], footprints=40, pings=pings, seed=5))
+    assert np.mean([one.unfamiliar for one in predictions]) >= 0.75
+
+
 def test_point_estimates_stand_in_for_the_chains(model, prepared):
     new = prepare(new_survey(10), SETTINGS, recipe=model.recipe).curves
     sampled, quick = (scores_by_look(one, new, 2) for one in (model.fit, estimate(prepared.curves, SETTINGS)))
@@ -133,3 +139,20 @@ def test_a_footprint_without_a_position_has_no_geometry(model, tmp_path):
     write_geojson(placed(model, Position(8, 47, True), None).table({}), tmp_path / "out.geojson")
     features = json.loads((tmp_path / "out.geojson").read_text())["features"]
     assert [one["geometry"] for one in features] == [{"type": "Point", "coordinates": [8, 47]}, None]
+
+
+def test_what_is_said_of_a_footprint_does_not_depend_on_its_company(model):
+    usual, single = new_survey(), new_survey(1, pings=1)
+    one_band = new_survey(1, carriers=PAPER_RIG.carriers[:1])
+    noise = MemoryAudio.of(
+        "noise.wav", np.random.default_rng(0).normal(0, 0.01, 30_000), PAPER_RIG.sample_rate
+    )
+    too_slow = MemoryAudio.of("slow.wav", np.zeros(3000), 8000)
+    odd = (Footprint("noise", None, (noise,)), *single.footprints, *one_band.footprints)
+    alone = [next(classify(model, replace(usual, footprints=(one,)))) for one in (*usual.footprints, *odd)]
+    assert {one.pings for one in alone} == {0, 1, 4}
+    for spoilt in ((), (Footprint("slow", None, (too_slow,)),)):
+        together = list(classify(model, replace(usual, footprints=(*spoilt, *usual.footprints, *odd))))
+        assert [one.item for one in together if isinstance(one, Skipped)] == [one.name for one in spoilt]
+        for found, expected in zip(together[len(spoilt) :], alone, strict=True):
+            assert found.row == pytest.approx(expected.row, abs=1e-6)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.analysis.classify.forest import grow_forest
-from engine.analysis.classify.train import train_classifier
+from engine.analysis.classify.train import train_classifier, validate_classifier
 from engine.errors import Cancelled
 from engine.progress import Monitor
 from engine.readers.load import read_survey
@@ -52,7 +52,7 @@ def noise(pings, labels, seed=1, points=32):
 
 
 def test_the_default_is_better_and_more_honest_than_the_published_classifier(curves, validation):
-    published = train_classifier(curves, SETTINGS.changed(model={"preset": "published"}))[1]
+    published = validate_classifier(curves, SETTINGS.changed(model={"preset": "published"}))
     assert validation.accuracy.value > max(0.8, published.accuracy.value + 0.15)
     assert abs(validation.mean_confidence - validation.accuracy.value) < 0.1
     assert published.mean_confidence - published.accuracy.value > 0.1
@@ -63,21 +63,21 @@ def test_a_folds_own_labels_play_no_part_in_its_probabilities(curves, validation
     part, held = tuple(map(str, validation.folds)), validation.folds == 0
     labels = np.array(curves.footprints.labels)
     labels[held] = np.roll(labels[held], 3)
-    changed = train_classifier(relabelled(curves, labels.tolist(), part=part), settings)[1]
+    changed = validate_classifier(relabelled(curves, labels.tolist(), part=part), settings)
     assert np.array_equal(changed.probabilities[held], validation.probabilities[held])
     assert not np.allclose(changed.probabilities[~held], validation.probabilities[~held])
 
 
 def test_threads_and_units_change_nothing(curves, validation):
-    threaded = train_classifier(curves, SETTINGS.changed(threads=3))[1]
+    threaded = validate_classifier(curves, SETTINGS.changed(threads=3))
     assert np.array_equal(threaded.probabilities, validation.probabilities)
-    scaled = train_classifier(replace(curves, values=curves.values * np.float32(32768)), SETTINGS)[1]
+    scaled = validate_classifier(replace(curves, values=curves.values * np.float32(32768)), SETTINGS)
     assert np.allclose(scaled.probabilities, validation.probabilities, atol=0.01)
 
 
 def test_shuffled_labels_give_chance(curves):
     shuffles = (np.random.default_rng(seed).permutation(curves.footprints.labels) for seed in range(3))
-    runs = [train_classifier(relabelled(curves, labels.tolist()), SETTINGS)[1] for labels in shuffles]
+    runs = [validate_classifier(relabelled(curves, labels.tolist()), SETTINGS) for labels in shuffles]
     assert np.mean([run.accuracy.value for run in runs]) == pytest.approx(1 / 3, abs=0.12)
     assert np.mean([run.mean_confidence for run in runs]) == pytest.approx(1 / 3, abs=0.08)
 
@@ -85,7 +85,7 @@ def test_shuffled_labels_give_chance(curves):
 @pytest.mark.parametrize("few", [1, 2])
 def test_the_number_of_pings_does_not_give_the_label_away(few):
     runs = [
-        train_classifier(noise([few] * 50 + [8] * 50, "a" * 50 + "b" * 50, seed), SETTINGS)[1]
+        validate_classifier(noise([few] * 50 + [8] * 50, "a" * 50 + "b" * 50, seed), SETTINGS)
         for seed in (1, 2, 3)
     ]
     assert np.mean([run.accuracy.value for run in runs]) < 0.59
@@ -97,8 +97,8 @@ def test_near_copies_in_a_group_do_not_flatter():
     rows = np.tile(np.arange(32).reshape(16, 2), 4).ravel()
     labels, groups = np.repeat(list("ab" * 8), 4).tolist(), np.repeat(np.arange(16), 4).astype(str).tolist()
     curves = replace(noise([2] * 64, labels), values=copies.values[rows])
-    assert train_classifier(curves, SETTINGS)[1].accuracy.value > 0.9
-    grouped = train_classifier(relabelled(curves, labels, group=tuple(groups)), SETTINGS)[1]
+    assert validate_classifier(curves, SETTINGS).accuracy.value > 0.9
+    grouped = validate_classifier(relabelled(curves, labels, group=tuple(groups)), SETTINGS)
     assert grouped.accuracy.value < 0.8 and grouped.mean_confidence < 0.7
 
 
@@ -113,13 +113,18 @@ def test_tiny_surveys_give_probabilities(labels, preset):
 
 def test_curves_that_are_all_alike_give_no_confidence():
     curves = noise([2] * 20, "ab" * 10)
-    validation = train_classifier(replace(curves, values=np.ones_like(curves.values)), SETTINGS)[1]
+    validation = validate_classifier(replace(curves, values=np.ones_like(curves.values)), SETTINGS)
     assert validation.probabilities == pytest.approx(0.5, abs=0.05)
 
 
-def test_footprints_may_lack_a_channel(curves):
-    kept = (curves.channel == 0) | (curves.footprint % 4 > 0)
-    assert train_classifier(curves.take_echoes(kept), SETTINGS)[1].accuracy.value > 0.75
+def test_footprints_may_lack_a_channel_and_validate_as_they_fit(curves):
+    kept = ((curves.channel == 0) | (curves.footprint % 4 > 0)) & (
+        (curves.ping == 0) | (curves.footprint != 5)
+    )
+    alone = validate_classifier(curves.take_echoes(kept), SETTINGS)
+    assert alone.accuracy.value > 0.75
+    carried = train_classifier(curves.take_echoes(kept), SETTINGS)[1]
+    assert np.array_equal(alone.probabilities, carried.probabilities)
 
 
 def test_training_can_be_cancelled(curves):

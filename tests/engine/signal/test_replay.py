@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.signal import resample_poly
+from scipy.signal import butter, resample_poly, sosfilt
 
 from engine.errors import InputError
 from engine.readers.survey import Audio, Footprint, Rows
@@ -15,7 +15,7 @@ from engine.signal import clips, envelopes
 from engine.signal.footprint import footprint_curves
 from engine.signal.learn import find_recipe
 from engine.simulate.rigs import RIGS, Rig
-from engine.simulate.survey import simulate_survey
+from engine.simulate.survey import MemoryAudio, simulate_survey
 from engine.simulate.terrains import TERRAINS
 from tests.engine.signal.surveys import samples_of, with_samples
 from tests.reference.foreign_rig import ForeignRig, foreign_survey
@@ -89,6 +89,57 @@ def test_noise_gives_curves_that_are_marked_as_such(recipe, new, level):
     echoes = footprint_curves(with_samples(new, noise), recipe)
     assert flag_kinds(echoes) == ["no echo"] and not echoes.pinged
     assert np.isfinite(echoes.curves.values).all()
+
+
+def learnt(name):
+    """A rig's recipe, and a new footprint."""
+    recipe = find_recipe(simulate_survey(footprints=4, pings=3, rig=RIGS[name]), SETTINGS)
+    return recipe, simulate_survey(["grass"], 1, 5, RIGS[name], seed=9).footprints[0]
+
+
+@pytest.mark.parametrize("name", ["high", "shielded"])
+def test_hum_with_no_hiss_is_not_taken_for_faint_pings(name):
+    recipe, new = learnt(name)
+    turns = 2 * np.pi * 50 * np.arange(30_000) / RIGS[name].sample_rate
+    for phase, level in enumerate(np.geomspace(0.001, 0.5, 12)):
+        hum = level * sum(np.sin(k * (turns + phase)) / k for k in (1, 2, 3, 7))
+        assert flag_kinds(footprint_curves(with_samples(new, np.rint(hum * 2**15) / 2**15), recipe)) == [
+            "no echo"
+        ]
+
+
+def test_noise_in_cut_files_is_no_change_of_gain():
+    cut, _ = foreign_survey(ForeignRig(layout="files", lead=(0, 0), direct=0))
+    random = np.random.default_rng(1)
+    files = (MemoryAudio.of("a.wav", random.normal(0, level, 5000), 200e3) for level in (0.01, 0.01, 0.2))
+    echoes = footprint_curves(Footprint("noise", None, tuple(files)), find_recipe(cut, SETTINGS))
+    assert flag_kinds(echoes) == ["no echo"]
+
+
+def test_a_gain_that_clipping_hides_in_the_pulse_shows_in_the_noise():
+    recipe, new = learnt("high")
+    flags = footprint_curves(with_samples(new, (10 * samples_of(new)).clip(-1, 1)), recipe).flags
+    assert [flag.detail for flag in flags if flag.kind == "changed gain"] == [
+        "The background noise in 58 kHz is 20 dB louder than in the training data."
+    ]
+
+
+@pytest.mark.parametrize(("carriers", "kind"), [((25e3, 40e3), "missing band"), ((25e3,), "no echo")])
+def test_a_band_that_was_filtered_out_is_no_change_of_gain(carriers, kind):
+    survey, _ = foreign_survey(ForeignRig(carriers=carriers, direct=0, shape="ringing", noise=0.05))
+    recipe, stop = find_recipe(survey, SETTINGS), butter(8, (20e3, 30e3), "bandstop", fs=200e3, output="sos")
+    for footprint in survey.footprints[:4]:
+        filtered = with_samples(footprint, sosfilt(stop, samples_of(footprint), axis=0))
+        assert flag_kinds(footprint_curves(filtered, recipe)) == [kind]
+
+
+@pytest.mark.parametrize(("kept", "lost"), [(0, "50 kHz"), (1, "30 kHz")])
+def test_the_track_that_is_left_is_used_whichever_it_is(kept, lost):
+    recipe, new = learnt("stereo")
+    echoes = footprint_curves(with_samples(new, samples_of(new)[:, kept]), recipe)
+    assert [flag.detail for flag in echoes.flags] == [f"Nothing was heard in {lost}."]
+    usual = footprint_curves(new, recipe).curves.take_channel(kept).values
+    assert np.abs(echoes.curves.values - usual).max() < 0.02 * usual.max()
 
 
 def test_curves_are_not_taken_for_pings(recipe, new):
