@@ -11,7 +11,7 @@ from engine.settings import Settings
 from engine.store.atomic import write_text
 from engine.store.project import SUFFIX, Project, Source, load_project, save_project
 
-from .libraries import load_libraries
+from .intake import is_ours, offer_sheet, recordings_and_sheet
 from .places import preferences, projects_folder, unused_path
 from .state.document import ProjectInUse, copy_results
 from .widgets import dialogs
@@ -45,7 +45,7 @@ class Commands:
         window = self._window
         if window.state.document.project.source is None or window.switch_project(None):
             window.state.document.on_trial = window.state.document.path is None
-            window.state.open_recordings(path, sheet or self._offer_sheet(path))
+            window.state.open_recordings(path, sheet or offer_sheet(window, path))
             window.state.document.undo_stack.clear()
             window.show_page("echoes")
 
@@ -58,7 +58,7 @@ class Commands:
             self._open_project(path)
         elif ending == ".toml":
             self._use_settings(path)
-        elif ending == ".h5" and is_ours(path):
+        elif is_ours(path):
             self._window.show_page("field")
             self._window.page("field").receive(path)
         else:
@@ -66,20 +66,14 @@ class Commands:
 
     def open_dropped(self, paths: list[Path]) -> None:
         """The page on show has first pick. A field sheet joins the recordings, dropped or open."""
-        load_libraries()
-        from engine.readers.sheet import is_field_sheet
-
         window = self._window
-        if window.page_name:
-            paths = [path for path in paths if not window.page(window.page_name).receive(path)]
-        sheet = next((path for path in paths[:2] if is_field_sheet(path)), None)
-        others = [path for path in paths if path != sheet]
-        if len({path.parent for path in others}) > 1:
-            raise InputError("These come from several folders. Put them in one, and drop that.")
-        if len(others) == 1 and not sheet:
-            self.open_path(others[0])
-        elif others:  # several recordings or terrain folders stand for the folder that holds them
-            self.open_recordings(others[0] if len(others) == 1 else others[0].parent, sheet)
+        if window.page_name and window.page(window.page_name).receive(*paths):
+            return
+        recordings, sheet = recordings_and_sheet(paths)
+        if recordings and len(paths) == 1:
+            self.open_path(recordings)
+        elif recordings:
+            self.open_recordings(recordings, sheet)
         elif sheet and window.state.document.project.source:
             self._use_sheet(sheet)
         elif sheet:
@@ -145,19 +139,6 @@ class Commands:
             write_text(path, state.settings.to_toml())
             state.announced.emit(f"Saved {path.name}. The command line takes it with --settings.")
 
-    def _offer_sheet(self, folder: Path) -> Path | None:
-        """Without it, the names of memory cards or days would be taken for terrains."""
-        load_libraries()
-        from engine.readers.sheet import field_sheets_in
-
-        for sheet in field_sheets_in(folder):
-            question = (
-                f"{sheet.name}, in this folder, looks like a field sheet. Take labels and columns from it?"
-            )
-            if dialogs.offer(self._window, question):
-                return sheet
-        return None
-
     def _use_settings(self, path: Path) -> None:
         self._window.state.document.edit("Load settings", settings=Settings.from_file(path))
         self._window.status.announce(f"Using the settings in {path.name}")
@@ -198,15 +179,3 @@ def _copy(path: Path) -> Path:
     folder = project.results_folder and copy_results(path.parent / project.results_folder, copy)
     save_project(project.model_copy(update={"results_folder": folder}), copy)
     return copy
-
-
-def is_ours(path: Path) -> bool:
-    """Echoes come in HDF5 files too."""
-    load_libraries()
-    from engine.store.records import existing_file
-
-    try:
-        with existing_file(path, "model"):
-            return True
-    except InputError as error:
-        return "newer" in str(error).removeprefix(str(path))

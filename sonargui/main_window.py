@@ -155,7 +155,8 @@ class MainWindow(QMainWindow):
             message = "Your latest work could not be saved. To keep it, cancel, and then use Save as."
             return dialogs.confirm(self, message, "Close without saving")
         fits = [results.running.get(result.id) for result in results.all() if result.page == "fit"]
-        if job := next((job for job in self.state.jobs.active if job.queued and job not in fits), None):
+        lengthy = (job for job in self.state.jobs.active if job.queued or job.stoppable)
+        if job := next((job for job in lengthy if job not in fits), None):
             return dialogs.confirm(self, f"“{job.title}” has not finished.", "Discard it and close")
         return True
 

@@ -58,8 +58,8 @@ class Page(QWidget):
     def refresh(self) -> None:
         """Show the state. Called once for any burst of changes, and only while the page is on show."""
 
-    def receive(self, path: Path) -> bool:
-        """Offered each file or folder that is dropped on the page. True if the page takes it."""
+    def receive(self, *paths: Path) -> bool:
+        """Offered what is dropped on the page. True if the page takes it."""
         return False
 
     def watch(self, *signals: SignalInstance) -> None:
@@ -102,7 +102,7 @@ class Page(QWidget):
         elif isinstance(recordings.problem, AmbiguousInput):
             question = recordings.problem.question
             self.show_empty(
-                "One question first", question.text, "Answer…", lambda: recordings.asked.emit(question)
+                "One question first", str(question), "Answer…", lambda: recordings.asked.emit(question)
             )
         elif recordings.problem:
             title, text = "These recordings cannot be used yet", str(recordings.problem)

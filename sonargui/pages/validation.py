@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGraphicsRectItem, QGridLayout
 
 from engine.table import Table
 
 from ..plots.figure_view import FigureView
+from ..plots.style import pen
 from ..state.project import ProjectState
 from ..widgets import dialogs
 from ..widgets.basics import Card, Statistic, button, label, row, scrolling
@@ -40,6 +41,8 @@ class ValidationPage(Page):
         self.cell = (0, 0)  # the true and predicted terrain of the footprints on show
         self.statistics = [Statistic(name, tooltip) for name, tooltip in STATISTICS.items()]
         self.confusion = FigureView(state, panel_height=150)
+        self.outline = QGraphicsRectItem(-0.48, -0.48, 0.96, 0.96)
+        self.outline.setZValue(10)
         self.reliability = FigureView(state, panel_height=130)
         self.echoes = FigureView(state, panel_height=130)
         self.table, self._table_title = TableView(), label(role="heading", wrap=True)
@@ -90,6 +93,10 @@ class ValidationPage(Page):
     def open_cell(self, truth: int, predicted: int) -> None:
         assert self._model is not None
         validation, self.cell = self._model.validation, (truth, predicted)
+        if self.outline.scene() is None:
+            self.confusion.plots[0].vb.addItem(self.outline, ignoreBounds=True)
+        self.outline.setPen(pen(None, 2))
+        self.outline.setPos(predicted, truth)
         places = np.flatnonzero((validation.truth == truth) & (validation.predicted == predicted))
         rows = tuple(
             (validation.footprints[place], *map(percent, validation.probabilities[place])) for place in places
@@ -127,10 +134,9 @@ class ValidationPage(Page):
             return
         names = self._chosen_footprints()
         drawn = names[:MOST_ECHOES_DRAWN]
-        title = names[0] if len(names) == 1 else f"Mean echoes of {counted(len(drawn), 'footprint')}"
         terrains = list(dict.fromkeys(model.terrains[place] for place in self.cell))
         echoes = mean_echoes(model.echoes, drawn)
-        self.echoes.set_figure(echo_figure(title, TypicalEchoes.of(model.echoes), echoes, terrains))
+        self.echoes.set_figure(echo_figure(_title(names), TypicalEchoes.of(model.echoes), echoes, terrains))
         prepared = self.state.recordings.prepared
         self.viewer_button.setEnabled(bool(prepared and set(names) & set(prepared.curves.footprints.names)))
 
@@ -147,3 +153,10 @@ class ValidationPage(Page):
         if path and self._model:
             write_table(self._model.validation.table, path)
             state.announced.emit(f"Exported the validation to {path}")
+
+
+def _title(names: list[str]) -> str:
+    if len(names) <= 1:
+        return names[0] if names else "No footprints in this cell"
+    some = f"{MOST_ECHOES_DRAWN} of " if len(names) > MOST_ECHOES_DRAWN else ""
+    return f"Mean echoes of {some}{counted(len(names), 'footprint')}"

@@ -86,10 +86,13 @@ class FigureView(Card):
             panels = tuple(replace(panel, marks=()) for panel in figure.panels)
             self.set_figure(replace(figure, panels=panels, caption=""))
 
+    def for_export(self, figure: Figure) -> Figure:
+        return figure
+
     def export(self) -> None:
-        figure, state = self.figure, self._state
-        if figure is None:
+        if self.figure is None:
             return
+        figure, state = self.for_export(self.figure), self._state
         if path := dialogs.choose_target(self, "Export figure", figure.title, FIGURE_FILES, state.own_files):
             state.jobs.start(
                 "Exporting the figure",

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.report.colours import terrain_colours
 from engine.settings import Settings
 from engine.store.project import Addition, Result, Source
 
@@ -16,9 +15,10 @@ from ..jobs import Jobs
 from ..words import counted
 from .document import Document
 from .recordings import Recordings
-from .results import MODEL, Results
+from .results import CLASSIFICATION, MODEL, Results
 
 if TYPE_CHECKING:
+    from engine.analysis.classify.classification import Classification
     from engine.fitted import Model, SelectionModel
 
 
@@ -39,6 +39,8 @@ class ProjectState(QObject):
         self.results = Results(self.document, self.recordings, self.jobs, self)
         self.selection: tuple[str, ...] = ()  # footprint names
         self.document.changed.connect(self._follow)
+        self.results.changed.connect(self._share_colours)
+        self._share_colours()
 
     @property
     def settings(self) -> Settings:
@@ -54,8 +56,17 @@ class ProjectState(QObject):
         return self.results.model(self.results.current(MODEL))
 
     @property
+    def classification(self) -> Classification | None:
+        """The current one, loaded as `model` is."""
+        if (result := self.results.current(CLASSIFICATION)) is None:
+            return None
+        from engine.analysis.classify.classification import Classification
+
+        return self.results.content(result, Classification)
+
+    @property
     def colours(self) -> dict[str, str]:
-        return terrain_colours(self.recordings.terrains)
+        return self.recordings.colours
 
     @property
     def own_files(self) -> set[Path]:
@@ -93,6 +104,25 @@ class ProjectState(QObject):
 
     def corrections(self, classification: Result) -> dict[str, str]:
         return self.document.project.corrections.get(classification.id, {})
+
+    def keep_classification(self, found: Classification, source: Source) -> None:
+        """Corrections and priors are about the ground, so a trip that is classified again keeps them."""
+        results, project = self.results, self.document.project
+        on_show, before = results.current(CLASSIFICATION), self.classification
+        candidates = (on_show, *reversed(results.all(CLASSIFICATION)))
+        earlier = next(
+            (one for one in candidates if one and one.source and one.source.path == source.path), None
+        )
+        result = results.keep(CLASSIFICATION, source.path.stem, found, page="field", source=source)
+        if earlier is None:
+            return
+        carried: dict[str, Any] = {}
+        if corrections := self.corrections(earlier):
+            carried["corrections"] = project.corrections | {result.id: corrections}
+        same_terrains = earlier == on_show and before is not None and before.terrains == found.terrains
+        if same_terrains and earlier.id in project.priors:
+            carried["priors"] = project.priors | {result.id: project.priors[earlier.id]}
+        self.document.edit("Keep corrections and priors", **carried)
 
     def correct(self, classification: Result, labels: Mapping[str, str | None]) -> None:
         """Record the true terrain of classified footprints. None takes a correction back."""
@@ -137,6 +167,10 @@ class ProjectState(QObject):
         self.jobs.close()
         self.results.close()
         self.document.close()
+
+    def _share_colours(self) -> None:
+        if shown := self.model if self.results.current(MODEL) else self.classification:
+            self.recordings.colour_like(shown.terrains)
 
     def _follow(self, fields: set[str]) -> None:
         if "settings" in fields:

@@ -17,6 +17,7 @@ from engine.store.project import Project
 from engine.store.project_inputs import fingerprints, recording_checksums
 
 from ..jobs import Job, Jobs
+from .colours import colours_beside
 from .document import Document
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ JOB_KEY = "recordings"
 class Recordings(QObject):
     """`survey` and `prepared` hold every footprint, excluded or not, with the user's labels.
 
-    While `loading` after a change of echo settings, `prepared` is still the earlier one.
+    While `loading` after a change of echo settings or exclusions, `prepared` is still the earlier one.
     """
 
     changed = Signal()
@@ -43,6 +44,7 @@ class Recordings(QObject):
         self.inputs: dict[str, str] = {}  # fingerprints; empty until the recordings are read
         self._document, self._jobs = document, jobs
         self._as_read: Survey | None = None
+        self._modelled: tuple[str, ...] = ()
         self._checksums: dict[str, list[int]] = {}
         self._project = document.project
         document.changed.connect(self._follow)
@@ -66,6 +68,19 @@ class Recordings(QObject):
     def terrains(self) -> list[str]:
         footprints = self.survey.footprints if self.survey else ()
         return sorted({footprint.label for footprint in footprints if footprint.label})
+
+    @property
+    def colours(self) -> dict[str, str]:
+        terrains = self.terrains
+        colours = colours_beside(self._modelled, terrains)
+        return {terrain: colours[terrain] for terrain in terrains}
+
+    def colour_like(self, modelled: tuple[str, ...]) -> None:
+        """Give terrains the colours that they have in the figures of a model of these."""
+        if modelled != self._modelled:
+            before, self._modelled = self.colours, modelled
+            if self.colours != before:
+                self._apply_edits()  # views redraw only for a new `prepared`
 
     @property
     def flags(self) -> dict[str, list[str]]:
@@ -94,7 +109,8 @@ class Recordings(QObject):
             skipped=(*prepared.survey.skipped, *left_out),
         )
         curves = prepared.curves.take_footprints(keep)
-        origins, skipped = prepared.origins[keep[prepared.curves.footprint]], (*prepared.skipped, *left_out)
+        origins = prepared.origins[keep[prepared.curves.footprint]]
+        skipped = (*(one for one in prepared.skipped if one.item not in excluded), *left_out)
         return replace(_with_curves(prepared, curves), survey=survey, origins=origins, skipped=skipped)
 
     def reload(self) -> None:
@@ -118,6 +134,8 @@ class Recordings(QObject):
             self.reload()
         elif before.echoes != after.echoes:
             self._prepare() if self._as_read else self.reload()
+        elif "excluded" in fields and self._as_read:
+            self._prepare()
         elif fields & {"labels", "excluded"}:
             self._apply_edits()
 
@@ -128,13 +146,13 @@ class Recordings(QObject):
         self._prepare()
 
     def _prepare(self) -> None:
-        survey, settings = self._labelled(), self._document.project.settings
+        survey, project = self._labelled(), self._document.project
         assert survey is not None
 
         def work(monitor: Monitor) -> Prepared:
-            from engine.workflows.prepare import prepare
+            from engine.workflows.prepare import prepare_excluding
 
-            return prepare(survey, settings, monitor)
+            return prepare_excluding(survey, set(project.excluded), project.settings, monitor)
 
         self.problem = None
         self.loading = self._jobs.start(

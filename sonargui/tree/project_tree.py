@@ -144,7 +144,7 @@ class ProjectTree(QTreeWidget):
         if in_use := result == results.current(MODEL):
             notes.append("The model that the pages show. Click another to use that one.")
         item = _item(RESULT, result.id, result.title, self._icons[mark], notes)
-        if in_use:
+        if in_use or result == results.current(CLASSIFICATION):
             item.setFont(0, self._strong)
         _set_note(item, note)
         return item

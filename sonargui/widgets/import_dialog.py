@@ -48,7 +48,6 @@ CAPTIONS = {
 LISTS = ("variable", "worksheet", "label_column", "folders")  # whose previews start with a header
 COUNTS = ("leading_columns", "trailing_columns")
 MOST_BUTTONS = 5
-COMMAND_LINE_HINT = re.compile(r" \((?:[^()]*--[a-z]|'[a-z/]+')[^()]*\)")
 
 
 def ask_about_layout(parent: QWidget, question: Question, settings: Settings) -> Settings | None:
@@ -76,8 +75,7 @@ class ImportDialog(QDialog):
         self.proceed.setDefault(True)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        file, _, text = question.text.partition(": ")
-        text = COMMAND_LINE_HINT.sub("", text)
+        file, text = question.file, question.text
         layout = column(
             label(Path(file).name, "heading", wrap=True, tooltip=file),
             label(text[:1].upper() + text[1:], wrap=True),

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.errors import InputError
+from engine.errors import InvalidSettings
 from engine.settings import Settings
 
 from ..state.project import ProjectState
@@ -68,12 +68,9 @@ class SettingsForm(QWidget):
         title = self._fields[path].title
         try:
             self._state.change_settings(f"Change {title}", **_nested({path: value}))
-        except InputError as error:
+        except InvalidSettings as error:
             self._show_values()
-            reason = (
-                str(error).split(": ", 2)[-1].replace("Input should", "it should").partition(", unable")[0]
-            )
-            self._problem.setText(f"{title} was not changed: {reason.rstrip('.')}.")
+            self._problem.setText(f"{title} was not changed: {error.reason}.")
             self._problem.show()
         else:
             self._show_values()

@@ -4,12 +4,16 @@ import errno
 import os
 import shutil
 
+import numpy as np
 import pytest
+import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+import engine
 from engine.errors import InputError
+from engine.report.colours import terrain_colours
 from engine.settings import Settings
 from engine.store.project import Source, load_project
 from engine.table import Table
@@ -81,6 +85,25 @@ def test_a_fit_takes_the_users_labels_and_not_the_excluded(state):
     assert second not in table.names
     assert second in [skipped.item for skipped in training.skipped]
     assert len(training.origins) == len(training.curves.values)
+
+
+def test_an_excluded_recording_has_no_say_in_the_recipe(window, own_copy, settle):
+    state = window.state
+    faulty = sorted(own_copy.rglob("*.wav"))[::2]
+    for path in faulty:
+        samples, rate = soundfile.read(path)
+        soundfile.write(path, samples, round(0.7 * rate))
+    state.recordings.reload()
+    settle()
+    state.set_excluded([path.stem for path in faulty], True)
+    settle()
+    training = state.recordings.training()
+    assert [(one.item, one.failed) for one in training.skipped] == [(path.stem, False) for path in faulty]
+    for path in faulty:
+        path.unlink()
+    without = engine.read(own_copy, state.settings)
+    assert training.recipe.channels == without.recipe.channels
+    np.testing.assert_array_equal(training.curves.values, without.curves.values)
 
 
 def test_the_tree_relabels_a_whole_terrain_and_undo_takes_it_back(window, state, answers):
@@ -250,3 +273,17 @@ def test_footprints_of_another_trip_join_under_their_own_names(state, recordings
     settle()
     assert f"june/{name}" in state.recordings.named("grass")
     assert name in state.recordings.named("sand")
+
+
+def test_terrains_keep_their_models_colours(window, fitted, model, new_window, settle):
+    modelled = terrain_colours(model.terrains)
+    fitted.relabel(fitted.recordings.named("grass"), "bog")
+    fitted.relabel(["sand_01"], "clay")
+    colours, path = fitted.colours, fitted.document.path
+    assert (colours["rainforest"], colours["sand"]) == (modelled["rainforest"], modelled["sand"])
+    assert len({*colours.values(), modelled["grass"]}) == 5
+    window.close()
+    other = new_window()
+    other.commands.open_path(path)
+    settle(other)
+    assert other.state.colours == colours

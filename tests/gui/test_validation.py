@@ -35,3 +35,16 @@ def test_the_table_exports(window, fitted, model, tmp_path, answers, settle):
     window.page("validation").export_button.click()
     with (tmp_path / "validation.csv").open() as file:
         assert tuple(row["label"] for row in csv.DictReader(file)) == model.data.footprints.labels
+
+
+def test_the_open_cell_is_outlined_and_its_echoes_counted(window, fitted, model, settle, monkeypatch):
+    monkeypatch.setattr("sonargui.pages.validation.MOST_ECHOES_DRAWN", 2)
+    window.show_page("validation")
+    settle()
+    page, confusion = window.page("validation"), model.validation.confusion
+    page.open_cell(2, 2)
+    assert page.echoes.figure.title == f"Mean echoes of 2 of {confusion[2, 2]} footprints"
+    truth, predicted = np.argwhere(confusion == 0)[0].tolist()
+    page.open_cell(truth, predicted)
+    assert page.echoes.figure.title == "No footprints in this cell"
+    assert page.outline.pos().toTuple() == (predicted, truth)

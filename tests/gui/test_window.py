@@ -168,3 +168,19 @@ def test_every_tick_box_changes_its_setting(window):
         before = attrgetter(path)(window.state.settings)
         box.click()
         assert attrgetter(path)(window.state.settings) is not before
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "said"),
+    [
+        ("reading.sample_rate", "-1", "Sample rate (Hz) was not changed: it should be greater than 0."),
+        ("reading.encoding", "a: b", "Text encoding was not changed: 'a: b' is not a text encoding."),
+    ],
+)
+def test_a_refused_setting_says_why(window, qtbot, path, value, said):
+    form = SettingsForm(window.state, path)
+    qtbot.addWidget(form)
+    box = form.editors[path].widget
+    qtbot.keyClicks(box, value)
+    box.editingFinished.emit()
+    assert said in [text.text() for text in form.findChildren(QLabel)]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from engine.store.project import Result, Source
 
+from ...intake import offer_sheet
 from ...state.project import ProjectState
 from ...state.results import MODEL, load_model_file
 from ...widgets import dialogs
@@ -38,18 +39,23 @@ class Chooser(Card):
         self._trips.activated.connect(lambda: self.set_recordings(Path(self._trips.currentData())))
         self._sheets.activated.connect(lambda place: self.set_sheet(self.sheet if place else None))
         self.model_button = button("Open…", self.ask_for_model, tooltip="Open a model file (.h5).")
+        self.validation_button = button(
+            "Validation",
+            self._show_validation,
+            tooltip="How well it did on held-out footprints. A model file is copied into the project.",
+        )
         self.folder_button = button("Folder…", self.ask_for_folder, tooltip="A folder of new recordings.")
         self.file_button = button("File…", self._ask_for_file, tooltip="One recording, array file or table.")
         self.sheet_button = button(
             "Open…", self._ask_for_sheet, tooltip="A CSV or Excel file with positions and other columns."
         )
         lines = {
-            "Model": (self._models, self.model_button),
+            "Model": (self._models, self.model_button, self.validation_button),
             "New recordings": (self._trips, self.folder_button, self.file_button),
             "Field sheet (optional)": (self._sheets, self.sheet_button),
         }
         grid = QGridLayout()
-        grid.setHorizontalSpacing(20)
+        grid.setHorizontalSpacing(12)
         grid.setVerticalSpacing(3)
         for place, (name, parts) in enumerate(lines.items()):
             parts[0].setAccessibleName(name)
@@ -80,6 +86,7 @@ class Chooser(Card):
         own = [result for result in self._state.results.all(MODEL) if result.status != "unfinished"]
         models = [(one.title, one.id) for one in own] + [(path.name, str(path)) for path in self._known_files]
         current = self.project_model
+        self.validation_button.setEnabled(bool(current or self.model_file))
         self._models.offer(models, current.id if current else str(self.model_file))
         self._trips.offer([(path.name, str(path)) for path in self._known_recordings], str(self.recordings))
         self._sheets.offer(
@@ -104,6 +111,14 @@ class Chooser(Card):
         self._known_recordings[self.recordings] = None
         self.changed.emit()
 
+    def set_source(self, source: Source) -> None:
+        self.set_recordings(source.path)
+        self.set_sheet(source.sheet)
+
+    def open_recordings(self, path: Path, sheet: Path | None = None) -> None:
+        self.set_recordings(path)
+        self.set_sheet(sheet or self.sheet or offer_sheet(self, path, "positions and columns"))
+
     def set_sheet(self, path: Path | None) -> None:
         self.sheet = path and path.absolute()
         self.changed.emit()
@@ -114,7 +129,7 @@ class Chooser(Card):
 
     def ask_for_folder(self) -> None:
         if path := dialogs.choose_folder(self, "Recordings to classify"):
-            self.set_recordings(path)
+            self.open_recordings(path)
 
     def _ask_for_file(self) -> None:
         if path := dialogs.choose_file(self, "Recordings to classify", dialogs.DATA_FILES):
@@ -123,6 +138,23 @@ class Chooser(Card):
     def _ask_for_sheet(self) -> None:
         if path := dialogs.choose_file(self, "Open a field sheet", dialogs.SHEET_FILES):
             self.set_sheet(path)
+
+    def _show_validation(self) -> None:
+        state, path = self._state, self.model_file
+
+        def keep(name: str, model: Any) -> None:
+            self._choose_model(state.results.keep(MODEL, name, model, page="validation").id)
+            state.page_requested.emit("validation")
+
+        if path:
+            state.jobs.start(
+                f"Opening {path.name}",
+                lambda _: load_model_file(path),
+                partial(keep, path.stem),
+                key="model file",
+            )
+        else:
+            state.page_requested.emit("validation")
 
     def _choose_model(self, choice: str) -> None:
         result = self._state.results.find(choice)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from engine.errors import AmbiguousInput, InputError
@@ -13,12 +15,14 @@ from engine.progress import Monitor
 from engine.settings import Settings
 from engine.store.project import Source
 
+from ...intake import is_ours, recordings_and_sheet
 from ...jobs import Job
 from ...state.project import ProjectState
 from ...state.results import CLASSIFICATION
 from ...widgets import dialogs
 from ...widgets.basics import button
 from ...widgets.progress import JobProgress
+from ...words import counted
 from ..page import Page, Placeholder
 from .chooser import Chooser
 from .review import Review
@@ -27,6 +31,10 @@ if TYPE_CHECKING:
     from engine.analysis.classify.classification import Classification
 
 GEOJSON_FILES = "GeoJSON (*.geojson)"
+GEOJSON_ACTION = "Points for a mapping program (GeoJSON)"
+STOPPED = "Classifying was stopped early, so this is only a part of the trip."
+REST_MILLISECONDS = 400  # between showings of new rows
+ROWS_PER_MILLISECOND = 6  # a longer table takes longer to show, so the rest grows with it
 
 
 class FieldPage(Page):
@@ -36,6 +44,10 @@ class FieldPage(Page):
         )
         self._job: Job | None = None
         self._arriving: Classification | None = None
+        self._waiting_rows: list[Any] = []
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._show_arrivals)
+        self._followed: str | None = None
         self.chooser, self.review, self.progress = Chooser(state), Review(state), JobProgress()
         self._waiting, self._views = Placeholder(), QStackedWidget()
         self._views.addWidget(self._waiting)
@@ -43,7 +55,7 @@ class FieldPage(Page):
         self.export_button = button("Export", icon_name="export")
         menu = QMenu(self)
         menu.addAction("Table (CSV)…", self.export_csv)
-        menu.addAction("Points for a mapping program (GeoJSON)…", self.export_geojson)
+        self.geojson_action = menu.addAction(GEOJSON_ACTION, self.export_geojson)
         self.export_button.setMenu(menu)
         self.classify_button = button("Classify", self.start, icon_name="play", role="primary")
         self.tools.addWidget(self.export_button)
@@ -52,37 +64,38 @@ class FieldPage(Page):
         self.body.addWidget(self.progress)
         self.body.addWidget(self._views, 1)
         self.progress.follow(None)
+        state.results.changed.connect(self._follow_result)
+        self._follow_result()
         self.watch(state.results.changed, self.chooser.changed)
 
-    def receive(self, path: Path) -> bool:
-        from engine.readers.sheet import is_field_sheet
-
-        from ...commands import is_ours
-
-        if path.suffix.lower() in (".sonargui", ".toml"):
+    def receive(self, *paths: Path) -> bool:
+        if any(path.suffix.lower() in (".sonargui", ".toml") for path in paths):
             return False
-        if path.suffix.lower() == ".h5" and is_ours(path):
-            self.chooser.set_model_file(path)
-        elif is_field_sheet(path):
-            self.chooser.set_sheet(path)
-        else:
-            self.chooser.set_recordings(path)
+        models = list(filter(is_ours, paths))
+        recordings, sheet = recordings_and_sheet([path for path in paths if path not in models])
+        for model in models:
+            self.chooser.set_model_file(model)
+        if recordings:
+            self.chooser.open_recordings(recordings, sheet)
+        elif sheet:
+            self.chooser.set_sheet(sheet)
         return True
 
     def refresh(self) -> None:
-        from engine.analysis.classify.classification import Classification
-
         results = self.state.results
         result = None if self._job else results.current(CLASSIFICATION)
-        shown = self._arriving if self._job else results.content(result, Classification)
+        shown = self._arriving if self._job else self.state.classification
         self.chooser.refresh()
         self.classify_button.setEnabled(
             not self._job and bool(self.chooser.chosen_model() and self.chooser.source)
         )
         self.export_button.setEnabled(bool(result and shown))
-        self.banner.set_messages(
-            (results.staleness(self.chooser.project_model), *(shown.warnings if shown else ()))
+        mappable = bool(shown and shown.has_degrees)
+        self.geojson_action.setEnabled(mappable)
+        self.geojson_action.setText(
+            GEOJSON_ACTION + ("…" if mappable else ": needs latitudes and longitudes")
         )
+        self.banner.set_messages((results.staleness(self.chooser.project_model), *_warnings(shown)))
         self._views.setCurrentWidget(self.review if shown else self._waiting)
         if shown:
             self.review.present(shown, result)
@@ -135,14 +148,33 @@ class FieldPage(Page):
             text = "Positions come from the recordings' GUANO tags, or from a field sheet."
             present("Ready to classify", text, "Classify", self.start, "map-pin")
 
+    def _follow_result(self) -> None:
+        """The chooser names the trip on show, so that a reopened project can classify it again."""
+        result = self.state.results.current(CLASSIFICATION)
+        if result and result.id != self._followed:
+            self._followed = result.id
+            if result.source and not self._job:
+                self.chooser.set_source(result.source)
+
     def _take(self, items: list[Any]) -> None:
-        self._arriving = (self._arriving or items.pop(0)).extended(items)
-        self.invalidate()
+        self._waiting_rows += items
+        if not self._rest.isActive():
+            self._show_arrivals()
+
+    def _show_arrivals(self) -> None:
+        items, self._waiting_rows = self._waiting_rows, []
+        if items:
+            found = self._arriving = (self._arriving or items.pop(0)).extended(items)
+            self._rest.start(REST_MILLISECONDS + len(found.footprints) // ROWS_PER_MILLISECOND)
+            self.invalidate()
 
     def _keep(self, source: Source) -> None:
+        self._show_arrivals()
         found = self._arriving
         if found and found.footprints:
-            self.state.results.keep(CLASSIFICATION, source.path.stem, found, page="field", source=source)
+            if self._job and self._job.stopping:
+                found = replace(found, warnings=(STOPPED, *found.warnings))
+            self.state.keep_classification(found, source)
         elif found:
             reasons = [f" {one.item}: {one.reason}" for one in found.skipped if one.failed]
             self.state.jobs.failed.emit(
@@ -161,6 +193,9 @@ class FieldPage(Page):
     def _forget(self, job: Job | None) -> None:
         if job is self._job:
             self._job = self._arriving = None
+            self._waiting_rows = []
+            self._rest.stop()
+            self.progress.follow(None)
             self.invalidate()
 
     def _export(self, kinds: str, write: Callable[[Any, Path], None]) -> None:
@@ -177,6 +212,14 @@ class FieldPage(Page):
                 lambda _: write(shown.table(corrections), path),
                 lambda _: state.announced.emit(f"Exported the predictions to {path}"),
             )
+
+
+def _warnings(shown: Classification | None) -> list[str]:
+    if shown is None:
+        return []
+    faults = sum(one.failed for one in shown.skipped)
+    lost = f"{counted(faults, 'recording')} could not be classified. Click “left out” to see why."
+    return [*shown.warnings, lost if faults else ""]
 
 
 def _classify(

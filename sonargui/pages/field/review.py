@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QSplitter
 
 from engine.store.project import Result
 
+from ...intake import offer_sheet
 from ...plots.figure_view import FigureView
 from ...state.project import ProjectState
 from ...widgets import dialogs
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from engine.analysis.classify.classification import Classification
 
 UNFAMILIAR = "It is unlike every terrain that the model knows, so its probabilities mean little."
+NO_SURVEY = (
+    "A model file holds no recordings. Open the folder that it was fitted to, so that your corrections join "
+    "those recordings?\n\nIf not, the next fit has only this trip to learn from."
+)
 
 
 class Review(QSplitter):
@@ -122,11 +127,13 @@ class Review(QSplitter):
             chosen = shown.prediction(rows[0])
             verdict = f"{chosen.predicted}, {percent(chosen.confidence)}"
             title = f"{chosen.footprint}: {'unfamiliar' if chosen.unfamiliar else verdict}"
-            details = [problem.partition(": ")[2] for problem in chosen.problems]
+            details = [fault.detail for fault in shown.faults(rows[0])]
             remarks = " ".join(details or [UNFAMILIAR] * chosen.unfamiliar)
-        scale = self._state.settings.echoes.metres_per_millisecond if not self.map.isVisibleTo(self) else None
+        roomy = not self.map.isVisibleTo(self)
+        scale = self._state.settings.echoes.metres_per_millisecond if roomy else None
+        columns = 1 if roomy and len(shown.typical.channels) <= 2 else 2
         figure = echo_figure(title, shown.typical, shown.echoes[rows[:1]], shown.terrains, scale)
-        self.echo.set_figure(replace(figure, caption=remarks or figure.caption))
+        self.echo.set_figure(replace(figure, caption=remarks or figure.caption, columns=columns))
 
     def _offer_terrains(self) -> None:
         menu = self._corrections_menu
@@ -153,11 +160,15 @@ class Review(QSplitter):
             self.table.select_next()
 
     def _add_to_training(self) -> None:
-        if self.result and self.result.source:
-            self._state.add_to_training(self.result.source, self.corrections)
-            self._state.announced.emit(
-                f"{counted(len(self.corrections), 'footprint')} will join the next fit."
-            )
+        state = self._state
+        if self.result is None or self.result.source is None:
+            return
+        if state.document.project.source is None and dialogs.offer(self, NO_SURVEY):
+            if (folder := dialogs.choose_folder(self, "The survey that the model was fitted to")) is None:
+                return
+            state.open_recordings(folder, offer_sheet(self, folder))
+        state.add_to_training(self.result.source, self.corrections)
+        state.announced.emit(f"{counted(len(self.corrections), 'footprint')} will join the next fit.")
 
     def _edit_priors(self) -> None:
         assert self.shown and self._as_kept

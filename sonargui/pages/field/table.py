@@ -11,8 +11,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from engine.arrays import Ints
-from engine.report.colours import terrain_colours
+from engine.readers.names import natural_order
 
+from ...state.colours import colours_beside
 from ...theme import icon, theme
 from ...widgets.basics import swatch
 from ...widgets.table_view import LEFT, RIGHT, ROOT, Index, style_table
@@ -32,6 +33,7 @@ COLUMNS = {
 }
 FOOTPRINT, CHECK, PREDICTED, CORRECTED = range(len(COLUMNS))
 HEADER_MARGIN = 26
+DOT_MARGIN = 44
 WIDEST_COLUMN = 190
 Role = Qt.ItemDataRole
 
@@ -56,9 +58,18 @@ class PredictionTable(QTableView):
 
     def show_rows(self, classification: Classification, corrections: Mapping[str, str]) -> None:
         self._model.show(classification, corrections)
+        # Qt measures only the rows in view, and the first rows are not like the rest.
+        longest = {
+            FOOTPRINT: (max(classification.footprints, key=len, default=""),),
+            PREDICTED: classification.terrains,
+            CORRECTED: set(corrections.values()),
+        }
+        measure = self.fontMetrics().horizontalAdvance
         for column, name in enumerate((*COLUMNS, *classification.terrains)):
-            heading = self.fontMetrics().horizontalAdvance(name) + HEADER_MARGIN
-            self.setColumnWidth(column, min(max(heading, self.sizeHintForColumn(column)), WIDEST_COLUMN))
+            margin = HEADER_MARGIN if column == FOOTPRINT else DOT_MARGIN
+            cells = (measure(text) + margin for text in longest.get(column, ()))
+            width = max(measure(name) + HEADER_MARGIN, self.sizeHintForColumn(column), *cells)
+            self.setColumnWidth(column, min(width, WIDEST_COLUMN))
 
     def selected_rows(self) -> list[int]:
         selection = self.selectionModel().selection()
@@ -95,9 +106,8 @@ class _PredictionModel(QAbstractTableModel):
             self.beginResetModel()
         self._classification, self._corrections = classification, corrections
         self._probabilities = classification.probabilities
-        self._dots = {
-            name: swatch(colour) for name, colour in terrain_colours(classification.terrains).items()
-        }
+        colours = colours_beside(classification.terrains, corrections.values())
+        self._dots = {name: swatch(colour) for name, colour in colours.items()}
         self._alert = icon("warning", theme().warning)
         if not grows:
             self.order = np.arange(count)
@@ -117,8 +127,8 @@ class _PredictionModel(QAbstractTableModel):
         elif len(COLUMNS) <= column < self.columnCount():
             ranked = np.argsort(self._probabilities[:, column - len(COLUMNS)], kind="stable")
         else:
-            texts = [self._text(row, column).casefold() for row in range(len(self.order))]
-            ranked = np.argsort(np.array(texts, str), kind="stable")
+            texts = [self._text(row, column) for row in range(len(self.order))]
+            ranked = np.array(sorted(range(len(texts)), key=lambda row: natural_order(texts[row])), np.int64)
         ranked = ranked[::-1] if order == Qt.SortOrder.DescendingOrder else ranked
         self.layoutAboutToBeChanged.emit()
         moved_to, held = np.argsort(ranked)[self.order], self.persistentIndexList()
@@ -182,7 +192,7 @@ class _PredictionModel(QAbstractTableModel):
         if column == PREDICTED:
             return shown.terrains[probabilities.argmax()]
         if column == CHECK:
-            kinds = ", ".join(problem.partition(":")[0] for problem in shown.problems[row])
+            kinds = ", ".join(fault.kind for fault in shown.faults(row))
             doubt = (
                 "unfamiliar" if shown.unfamiliar[row] else "unsure" * int(probabilities.max() < UNSURE_BELOW)
             )
