@@ -1,6 +1,6 @@
-"""Accuracy and calibration beside off-the-shelf classifiers, and how often new terrain is called unfamiliar.
+"""Accuracy and calibration beside off-the-shelf classifiers.
 
-python -m tests.benchmarks.classification [real] [simulated] [shuffled] [unfamiliar]
+python -m tests.benchmarks.classification [real] [simulated] [random] [shuffled]
 """
 
 import json
@@ -12,22 +12,22 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.analysis.classify.train import train_classifier
+from engine.analysis.classify.train import validate_classifier
 from engine.readers.load import read_survey
 from engine.settings import Settings
 from engine.simulate.rigs import RIGS
 from engine.simulate.survey import simulate_survey, write_survey
-from engine.simulate.terrains import KNOWN_TERRAINS, NEW_TERRAINS
-from engine.workflows.classify import classify
-from engine.workflows.fit import fit
+from engine.simulate.terrains import KNOWN_TERRAINS
 from engine.workflows.prepare import prepare
 from engine.workflows.validate import validate
 
+from .random_ground import random_studies
 from .shared import DATA, PEER_PYTHON, PEERS, print_table
 
 REAL_SETS = ("plant_pole", "fra_objects", "radar_materials")
 PINGS = {"paper": 10, "high": 5, "far": 3, "chirp": 8, "stereo": 2, "shielded": 6}
-SEEDS = (1, 2)
+SEEDS = (1, 2, 3, 4)
+RANDOM_STUDIES = 12
 PEER_NAMES = ("logistic", "forest", "lda", "minirocket")
 PEER_POINTS = 512
 SETTINGS = Settings()
@@ -42,9 +42,10 @@ def run_peers(path, column, *peers):
     return {} if done.returncode else json.loads(done.stdout)
 
 
-def from_wavs(folder, rig, seed):
-    write_survey(simulate_survey(pings=PINGS[rig], rig=RIGS[rig], seed=seed), folder / f"{rig}-{seed}")
-    return prepare(read_survey(folder / f"{rig}-{seed}", SETTINGS), SETTINGS)
+def from_wavs(folder, rig, pings, seed, terrains=KNOWN_TERRAINS):
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    write_survey(simulate_survey(terrains, pings=pings, rig=rig, seed=seed), folder)
+    return prepare(read_survey(folder, SETTINGS), SETTINGS)
 
 
 def write_for_peers(curves, folds, path):
@@ -101,57 +102,46 @@ def real(_):
     print_scores("real", rows)
 
 
+def simulated_scores(folder, *study):
+    prepared = from_wavs(folder, *study)
+    ours = both_presets(prepared, SETTINGS)
+    write_for_peers(prepared.curves, ours[0].folds, folder / "peers.npz")
+    return scores(*ours, run_peers(folder / "peers.npz", "fold"))
+
+
 def simulated(folder):
     rows = {}
     for rig, pings in PINGS.items():
-        runs = []
-        for seed in SEEDS:
-            prepared = from_wavs(folder, rig, seed)
-            ours = both_presets(prepared, SETTINGS)
-            write_for_peers(prepared.curves, ours[0].folds, folder / "peers.npz")
-            runs.append(scores(*ours, run_peers(folder / "peers.npz", "fold")))
+        runs = [simulated_scores(folder, RIGS[rig], pings, seed) for seed in SEEDS]
         rows[f"{rig}, {pings} pings"] = np.mean(runs, axis=0)
     print_scores("simulated", rows)
 
 
+def random(folder):
+    studies = enumerate(random_studies(RANDOM_STUDIES, 3))
+    rows = {
+        f"study {seed}, {pings} pings": simulated_scores(folder, rig, pings, seed, terrains)
+        for seed, (rig, pings, terrains) in studies
+    }
+    print_scores("random rigs and terrains", rows)
+
+
 def shuffled(folder):
     runs = []
-    for rig in PINGS:
-        curves = from_wavs(folder, rig, SEEDS[0]).curves
+    for rig, pings in PINGS.items():
+        curves = from_wavs(folder, RIGS[rig], pings, SEEDS[0]).curves
         for _ in range(2):
             labels = tuple(np.random.default_rng(len(runs)).permutation(curves.footprints.labels).tolist())
             mixed = replace(curves, footprints=replace(curves.footprints, labels=labels))
-            validation = train_classifier(mixed, SETTINGS)[1]
+            validation = validate_classifier(mixed, SETTINGS)
             runs.append((validation.accuracy.value, validation.mean_confidence))
     print_table(
         ("shuffled labels", "accuracy", "confidence"), [("chance is 0.333", *np.mean(runs, 0).round(3))]
     )
 
 
-def unfamiliar(folder):
-    """A model of each rig meets 40 new footprints of every terrain, whole and as a single ping."""
-    kinds = {"known": KNOWN_TERRAINS} | {terrain.name: (terrain,) for terrain in NEW_TERRAINS}
-    rows = {}
-    for rig, pings in PINGS.items():
-        model = fit(from_wavs(folder, rig, SEEDS[0]), SETTINGS)
-        shares, right = [], []
-        for count in (pings, 1):
-            for kind, terrains in kinds.items():
-                survey = simulate_survey(terrains, 40, count, RIGS[rig], seed=99)
-                pairs = list(zip(classify(model, survey), survey.footprints, strict=True))
-                shares.append(np.mean([prediction.unfamiliar for prediction, _ in pairs]))
-                if kind == "known":
-                    right.append(np.mean([prediction.predicted == one.label for prediction, one in pairs]))
-                    right.append(np.mean([prediction.confidence for prediction, _ in pairs]))
-        rows[rig] = [*shares[:4], *right[:2], *shares[4:], *right[2:]]
-    rows["**mean**"] = np.mean(list(rows.values()), axis=0)
-    names = (*kinds, "accuracy", "confidence")
-    header = ("unfamiliar", *names, *(f"one ping: {name}" for name in names))
-    print_table(header, [(rig, *(f"{share:.0%}" for share in row)) for rig, row in rows.items()])
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real, simulated, shuffled, unfamiliar)}
+    parts = {part.__name__: part for part in (real, simulated, random, shuffled)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             parts[name](Path(scratch))
