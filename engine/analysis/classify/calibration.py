@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from .priors import to_probabilities
 
-PULL_TOGETHER = 2.0  # towards equal weights, which few footprints cannot improve on
+PULL_TOGETHER = 2.0  # towards the voters' standings, which few footprints cannot improve on
 PULL_TO_ZERO = 0.02
 BENEFIT_OF_DOUBT = 0.3  # in standard errors: a short run of bad luck silences no voter
 NEWTON_STEPS = 40
@@ -14,11 +14,11 @@ STRENGTHS = np.append(0, np.geomspace(0.3, 10, 30))
 LOG_STRENGTH_PRIOR = np.log(np.append(30, np.ones(30)))
 
 
-def weigh_voters(scores: Floats, truth: Ints, log_priors: Floats, worth: Floats) -> Floats:
+def weigh_voters(scores: Floats, truth: Ints, log_priors: Floats, worth: Floats, trust: Floats) -> Floats:
     """A weight for each voter, none negative. With no sign of skill they are near 0, and the priors stand.
 
     `scores` is (footprints, voters, terrains), NaN for a terrain that the voters had not been shown.
-    `worth` is what each footprint counts for.
+    `worth` is what each footprint counts for, and `trust` each voter before any score is seen.
     """
     shown = np.isfinite(scores[:, 0])
     usable = shown[np.arange(len(truth)), truth] & (shown.sum(axis=1) > 1)
@@ -30,10 +30,19 @@ def weigh_voters(scores: Floats, truth: Ints, log_priors: Floats, worth: Floats)
     if (heard := spread > 1e-9).any():
         standard, worth = centred[:, heard] / spread[heard, None], worth[usable]
         offsets, targets = np.where(shown[usable], log_priors, -1e3), np.eye(len(log_priors))[truth[usable]]
-        mix = best_mix(standard, offsets, targets, worth)
+        standing = _standing(standard, offsets, targets, worth, trust[heard])
+        mix = standing * best_mix(standard * standing[:, None], offsets, targets, worth)
         mix += BENEFIT_OF_DOUBT / len(mix) / np.sqrt(worth.sum())
         weights[heard] = mix / spread[heard] * _mean_scale(mix @ standard, offsets, targets, worth)
     return weights
+
+
+def _standing(scores: Floats, offsets: Floats, targets: Floats, worth: Floats, trust: Floats) -> Floats:
+    """How well each voter does alone, about 1. Differences count against the size that chance gives them."""
+    evidence = STRENGTHS[::2, None, None, None] * scores.swapaxes(0, 1)
+    fits = _log_likelihood(to_probabilities(offsets + evidence), targets, worth).max(axis=0)
+    standing = trust * np.exp((fits - fits.max()) / np.sqrt(worth.sum()))
+    return standing / np.sqrt((standing**2).mean())
 
 
 def best_mix(scores: Floats, offsets: Floats, targets: Floats, worth: Floats) -> Floats:

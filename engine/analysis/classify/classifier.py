@@ -23,6 +23,8 @@ VOTERS = (
     "traits",
     "neighbours",
 )
+# The traits have the fewest parameters to learn, so a good showing by them is the least likely to be luck.
+TRUST = np.array([2.0 if voter == "traits" else 1.0 for voter in VOTERS])
 SITUATIONS = ("complete", "one ping", "a channel missing", "one ping and a channel missing")
 
 

@@ -19,15 +19,15 @@ FALSE_ALARMS = 0.05  # the most of known terrain that is meant to be called unfa
 POOLED_FOOTPRINTS = 40  # the weight of the other terrains in a terrain's spread
 WILDEST = 2.5  # times the distance from the median that nine footprints in ten keep within
 FEWEST_TESTED = 4
-TAIL_FOOTPRINTS = 12  # beyond the false alarms, from which the tail of the distances is judged
+TAIL_FOOTPRINTS = 27  # beyond the false alarms, from which the tail of the distances is judged
 FAULTY_SHARE = 0.035  # this much of a survey may lie at any distance, without raising the limit
 TRAIT_WEIGHTS = {
-    Trait.LOUDNESS: 1.0,
-    Trait.HEAD: 0.5,
-    **dict.fromkeys((Trait.SWAY, Trait.LIKENESS), 0.25),
-    **dict.fromkeys((Trait.FRONT, Trait.LENGTH, Trait.GLINT), 0.125),
+    Trait.LOUDNESS: 1.5,
+    **dict.fromkeys((Trait.HEAD, Trait.SWAY_LOUDNESS), 0.5),
+    **dict.fromkeys((Trait.ONSET, Trait.SWAY, Trait.LIKENESS), 0.25),
+    **dict.fromkeys((Trait.LENGTH, Trait.GLINT), 0.125),
 }
-COLOUR_WEIGHT = 0.5  # shared among the channels' differences in level
+COLOUR_WEIGHT = 1.0  # shared among the channels' differences in level
 DESCRIPTORS_WEIGHT = 1.0  # shared among the single ones, and again among their broad means
 LEAST_GAIN_CHANGE_DB = 4.0
 
@@ -165,19 +165,20 @@ def _known_quantile(rows: Floats, share: float) -> Floats:
 
 
 def _limits(nearest: Floats) -> Floats:
-    """What a new footprint passes with probability FALSE_ALARMS, if the distances have an exponential tail.
+    """What a new footprint passes with probability FALSE_ALARMS.
 
+    Squared distances are sums of squares, so their tail is close to exponential.
     A fitted tail varies less between surveys than the few largest distances do, and reaches past them.
     """
     nearest = nearest[:, np.isfinite(nearest).all(axis=0)]
     if (count := nearest.shape[1]) < FEWEST_TESTED:
         return np.full(2, np.log(100.0))
-    tail = max(2, min(count // 4, int(FALSE_ALARMS * count) + TAIL_FOOTPRINTS))
+    tail = max(2, min(count // 2, int(FALSE_ALARMS * count) + TAIL_FOOTPRINTS))
     censored = min(int(FAULTY_SHARE * count), tail - 2)
-    farthest = np.exp(-np.sort(-nearest, axis=1))
+    farthest = np.exp(-2 * np.sort(-nearest, axis=1))
     excess = np.minimum(farthest[:, :tail], farthest[:, [censored]]) - farthest[:, [tail]]
     rarity = (tail + 1) / (count + 1) / FALSE_ALARMS
-    return np.log(farthest[:, tail] + excess.sum(axis=1) * (rarity ** (1 / (tail - censored)) - 1))
+    return np.log(farthest[:, tail] + excess.sum(axis=1) * (rarity ** (1 / (tail - censored)) - 1)) / 2
 
 
 def _limit_of(limits: Floats, pings: Ints) -> Floats:

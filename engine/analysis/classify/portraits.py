@@ -7,8 +7,8 @@ import numpy as np
 from ...arrays import Floats
 
 POOLED_FOOTPRINTS = 20  # the weight of the other terrains in a terrain's spread
-UNCORRELATED_SAMPLES = 6  # the weight of the guess that traits are independent
-FREEDOM = 8
+UNCORRELATED_SAMPLES = 15  # the weight of the guess that traits are independent
+FREEDOM = 16
 
 
 @dataclass(frozen=True, eq=False)

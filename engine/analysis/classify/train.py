@@ -15,7 +15,7 @@ from ...settings import Settings
 from ...signal.curves import Curves
 from ...threads import one_blas_thread, parallel_map
 from .calibration import weigh_voters
-from .classifier import SITUATIONS, VOTERS, Classifier, Panel, as_in_situation, situations
+from .classifier import SITUATIONS, TRUST, VOTERS, Classifier, Panel, as_in_situation, situations
 from .familiarity import Familiarity, study_familiarity
 from .features import Features, FeatureScale, find_scale, measure_pings
 from .folds import held_out_folds, independent_units, inner_folds
@@ -52,7 +52,7 @@ class _Study:
     def weigh(self, scores: Floats, training: Bools) -> Floats:
         worth = np.bincount(self.units)[self.units] ** -0.5  # between near-copies and strangers
         log_priors = np.log(self.priors(training))
-        return weigh_voters(scores[training], self.terrain[training], log_priors, worth[training])
+        return weigh_voters(scores[training], self.terrain[training], log_priors, worth[training], TRUST)
 
     def voters(self, training: Bools) -> Voters:
         # Folds that split a group declare its parts independent.

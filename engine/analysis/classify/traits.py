@@ -13,12 +13,15 @@ from ...arrays import Floats, Ints
 from .descriptors import Kind, block_means, running_sums
 
 BLOCKS = 128
+TIMES = np.arange(BLOCKS) / BLOCKS
 # Amplitudes are in floors. Where a window holds quiet stretches, noise has about this mean power.
 NOISE_POWER = 12.0
+ONSET_POWER = 12 * NOISE_POWER
 CLEAR_OF_NOISE = 300 * NOISE_POWER  # from here up, change between pings is the ground's own
 BODY = (0.1, 0.97)  # as shares of the area under the log envelope: past the rise, and short of the end
 BODY_EDGE = 0.04
 HEAD_LEAD = 1.4  # the head is this many of the body's standard deviations ahead of its middle
+FRONT_SHARE = 0.15  # of the echo's area
 TINY = 1e-6
 
 
@@ -26,14 +29,18 @@ class Trait(Enum):
     LOUDNESS = auto()  # log of the mean amplitude
     HEAD = auto()  # the trend's level early in the body
     LOG_LEVEL = auto()  # mean of the log amplitude, which heeds the faint tail
-    FRONT = auto()  # when the echo begins: the tallest things
+    ONSET = auto()  # when the echo first stands out of the noise: the tallest things
+    FRONT = auto()  # when it begins in earnest
     RISE = auto()  # when a tenth of it has come
-    LENGTH = auto()
+    LENGTH = auto()  # log of its standard deviation in time
     DECAY = auto()
     GLINT = auto()  # speckle's contrast, which is higher where a few scatterers outshine the rest
+    GRAIN = auto()  # how fine the speckle is
     SWAY = auto()  # change between pings, against the sound at the same place
-    BODY_SWAY = auto()  # the same against the trend
+    FRONT_SWAY = auto()  # how much more of it the front has, as plants do over firm ground
     PATCHY_SWAY = auto()  # how unevenly it is spread
+    SWAY_LOUDNESS = auto()  # the change is an echo too, of whatever moves
+    SWAY_LENGTH = auto()
     LIKENESS = auto()  # of the speckle in other channels, which share it where scatterers are few
 
     @property
@@ -43,10 +50,10 @@ class Trait(Enum):
 
 _KINDS = {
     Kind.LEVEL: (Trait.LOUDNESS, Trait.HEAD, Trait.LOG_LEVEL),
-    Kind.ARRIVAL: (Trait.FRONT, Trait.RISE),
+    Kind.ARRIVAL: (Trait.ONSET, Trait.FRONT, Trait.RISE),
     Kind.SHAPE: (Trait.LENGTH, Trait.DECAY),
-    Kind.TEXTURE: (Trait.GLINT,),
-    Kind.CHANGE: (Trait.SWAY, Trait.BODY_SWAY, Trait.PATCHY_SWAY),
+    Kind.TEXTURE: (Trait.GLINT, Trait.GRAIN),
+    Kind.CHANGE: (Trait.SWAY, Trait.FRONT_SWAY, Trait.PATCHY_SWAY, Trait.SWAY_LOUDNESS, Trait.SWAY_LENGTH),
     Kind.LIKENESS: (Trait.LIKENESS,),
 }
 
@@ -54,9 +61,8 @@ _KINDS = {
 @dataclass(frozen=True, eq=False)
 class _Body:
     weights: Floats  # (echoes, blocks), adding up to 1
-    length: Floats  # (echoes, 1) the standard deviation of its times
     level: Floats  # (echoes, 1) log amplitude
-    decay: Floats  # (echoes, 1) its change over that length
+    decay: Floats  # (echoes, 1) its change over one standard deviation of the body's times
     trend: Floats  # (echoes, blocks) amplitude
 
     @staticmethod
@@ -65,15 +71,12 @@ class _Body:
         passed = (areas.cumsum(axis=1) - areas / 2) / areas.sum(axis=1, keepdims=True)
         weights = np.clip(np.minimum(passed - BODY[0], BODY[1] - passed) / BODY_EDGE, TINY, 1)
         weights /= weights.sum(axis=1, keepdims=True)
-        times = np.arange(BLOCKS) / BLOCKS
-        times = times - _mean(times, weights)
-        length = np.sqrt(_mean(times**2, weights))
-        line = times / length
+        line = (TIMES - _mean(TIMES, weights)) / _length(weights)
         bend = line**2 - 1 - line * _mean(line**2 * line, weights)  # orthogonal to the level and the line
         level, decay = _mean(logs, weights), _mean(logs * line, weights)
         fitted = level + decay * line + bend * _mean(logs * bend, weights) / _mean(bend**2, weights)
         trend = np.exp(np.clip(fitted, 0, logs.max(axis=1, keepdims=True) + 1))
-        return _Body(weights, length, level, decay, trend)
+        return _Body(weights, level, decay, trend)
 
     def mean(self, values: Floats) -> Floats:
         return _mean(values, self.weights)
@@ -82,28 +85,31 @@ class _Body:
 def measure_traits(amplitudes: Floats, neighbour: Ints) -> tuple[dict[Trait, Floats], Floats]:
     """Each trait as (echoes, 1), and the speckle from which `likeness` gives the last of them."""
     amplitudes = np.abs(amplitudes)
-    size, power, shared = (
+    steps = np.diff(amplitudes, prepend=amplitudes[:, :1])
+    size, power, shared, step_power = (
         block_means(running_sums(values), BLOCKS)
-        for values in (amplitudes, amplitudes**2, amplitudes * amplitudes[neighbour])
+        for values in (amplitudes, amplitudes**2, amplitudes * amplitudes[neighbour], steps**2)
     )
     logs = np.log(_smoothed(power) + NOISE_POWER) / 2
     body = _Body.of(logs)
     flattened = power / body.trend**2
-    audible = np.maximum(size - np.sqrt(2 * NOISE_POWER), 0) + 1e-3 * size + TINY
+    audible = _audible(size)
     traits = {
         Trait.LOUDNESS: np.log1p(size.mean(axis=1, keepdims=True)),
         Trait.HEAD: body.level - HEAD_LEAD * body.decay,
         Trait.LOG_LEVEL: logs.mean(axis=1, keepdims=True),
+        Trait.ONSET: _onset(power),
         Trait.FRONT: _time_of_share(audible, 0.003),
         Trait.RISE: _time_of_share(audible, 0.1),
-        Trait.LENGTH: np.log(body.length),
+        Trait.LENGTH: np.log(_length(audible)),
         Trait.DECAY: body.decay,
         Trait.GLINT: np.log(1 + TINY - body.mean(size / body.trend) ** 2 / (body.mean(flattened) + TINY)),
+        Trait.GRAIN: np.log(body.mean(step_power / body.trend**2) / (body.mean(flattened) + TINY) + TINY),
         Trait.LIKENESS: np.full_like(body.level, np.nan),
     }
     speckle = np.log(flattened / (body.mean(flattened) + TINY) + 0.1)
     speckle = (speckle - body.mean(speckle)) * np.sqrt(body.weights)
-    return traits | _sway(body, power, power[neighbour], shared), speckle
+    return traits | _sway(body, audible, power, power[neighbour], shared), speckle
 
 
 def likeness(speckle: Floats) -> Floats:
@@ -113,7 +119,7 @@ def likeness(speckle: Floats) -> Floats:
     return (speckle * others).sum(axis=2) / np.where(sizes > 0, sizes, np.nan)
 
 
-def _sway(body: _Body, power: Floats, other: Floats, shared: Floats) -> dict[Trait, Floats]:
+def _sway(body: _Body, audible: Floats, power: Floats, other: Floats, shared: Floats) -> dict[Trait, Floats]:
     """From the mean square difference of two pings, once their overall gains are matched."""
     gain = body.mean(shared / body.trend**2) / (body.mean(other / body.trend**2) + TINY)
     gaps = np.maximum(_smoothed(power + gain**2 * other - 2 * gain * shared), 0) + 1e-4
@@ -121,11 +127,30 @@ def _sway(body: _Body, power: Floats, other: Floats, shared: Floats) -> dict[Tra
     clear = both / (both + CLEAR_OF_NOISE)
     against_trend, clear_body = np.log(gaps / body.trend**2), clear * body.weights
     typical = _mean(against_trend, clear_body)
+    shares, moving = np.log(gaps / both), np.sqrt(gaps)
+    front = np.exp(-audible.cumsum(axis=1) / audible.sum(axis=1, keepdims=True) / FRONT_SHARE)
     return {
-        Trait.SWAY: _mean(np.log(gaps / both), clear),
-        Trait.BODY_SWAY: typical,
+        Trait.SWAY: _mean(shares, clear),
+        Trait.FRONT_SWAY: _mean(shares, clear * front) - _mean(shares, clear),
         Trait.PATCHY_SWAY: np.log(_mean((against_trend - typical) ** 2, clear_body) + TINY),
+        Trait.SWAY_LOUDNESS: np.log(moving.mean(axis=1, keepdims=True)),
+        Trait.SWAY_LENGTH: np.log(_length(_audible(moving))),
     }
+
+
+def _audible(sizes: Floats) -> Floats:
+    """What stands above the noise. A trace of the rest keeps a silent echo measurable."""
+    return np.maximum(sizes - np.sqrt(2 * NOISE_POWER), 0) + 1e-3 * sizes + TINY
+
+
+def _onset(power: Floats) -> Floats:
+    """From 0 to 1. The threshold is soft, so that a small change in the echo is a small change in time."""
+    excess = (np.maximum.accumulate(power, axis=1) + NOISE_POWER) / ONSET_POWER
+    return (1 / (1 + excess**4)).mean(axis=1, keepdims=True)
+
+
+def _length(weights: Floats) -> Floats:
+    return np.sqrt(_mean((TIMES - _mean(TIMES, weights)) ** 2, weights))
 
 
 def _time_of_share(sizes: Floats, share: float) -> Floats:

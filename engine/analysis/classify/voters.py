@@ -20,6 +20,7 @@ KERNEL_RIDGE = 0.05
 NEAREST, FARTHEST = 0.015, 100.0  # as shares of a typical distance
 FILLING_RIDGE = 0.3
 STRAY_VOTES = 0.02
+IMPLIED_TRAITS = (Trait.HEAD, Trait.SWAY_LOUDNESS)  # by the level, with the decay or the sway
 FOREST = 4  # its place among the scores
 
 
@@ -194,11 +195,11 @@ def _range_free(features: Features) -> Bools:
 
 
 def _portrayed(features: Features) -> Bools:
-    """Among the descriptors: each trait's mean over channels, and how the channels differ in level."""
+    """Among the descriptors: traits' means over channels, and how channels differ in level and sway."""
     chosen = np.zeros((features.values.shape[1], np.count_nonzero(features.kinds != Kind.PROFILE)), bool)
     traits = chosen[:, -len(features.traits) :]
-    traits[0] = [trait != Trait.HEAD for trait in features.traits]  # which the level and decay imply
-    traits[1:] = [trait in (Trait.LOUDNESS, Trait.LOG_LEVEL) for trait in features.traits]
+    traits[0] = [trait not in IMPLIED_TRAITS for trait in features.traits]
+    traits[1:] = [trait in (Trait.LOUDNESS, Trait.LOG_LEVEL, Trait.SWAY) for trait in features.traits]
     return chosen.ravel()
 
 

@@ -7,16 +7,16 @@ from scipy.ndimage import gaussian_filter1d
 from engine.analysis.classify.familiarity import study_familiarity
 from engine.analysis.classify.features import find_scale, measure_pings
 from engine.analysis.classify.portraits import Portraits
-from engine.analysis.classify.traits import Trait, likeness, measure_traits
+from engine.analysis.classify.traits import BODY, Trait, likeness, measure_traits
 from engine.simulate.survey import simulate_curves
 
 ECHOES, POINTS = 200, 1024
 NEIGHBOUR = np.arange(ECHOES) ^ 1
 
 
-def field(seed):
+def field(seed, width=3):
     """Complex speckle with a mean power of 1."""
-    parts = gaussian_filter1d(np.random.default_rng(seed).normal(size=(2, ECHOES, POINTS)), 3)
+    parts = gaussian_filter1d(np.random.default_rng(seed).normal(size=(2, ECHOES, POINTS)), width)
     return (parts[0] + 1j * parts[1]) / np.sqrt(2 * parts.var())
 
 
@@ -38,9 +38,24 @@ def test_plain_speckle_has_rayleighs_contrast_however_fast_it_fades():
     assert np.exp(traits_of(echoes(field(1) * np.abs(field(2))))[Trait.GLINT]) > 0.3
 
 
-def test_decay_is_the_fading_over_the_bodys_length():
-    traits = traits_of(echoes(field(1)))
-    assert traits[Trait.DECAY] / np.exp(traits[Trait.LENGTH]) == pytest.approx(-3 * POINTS / 600, rel=0.1)
+def test_an_even_echo_has_a_uniform_length_and_no_decay():
+    even, fading = (traits_of(echoes(field(1), decay=decay)) for decay in (0, 3))
+    assert np.exp(even[Trait.LENGTH]) == pytest.approx(600 / POINTS / np.sqrt(12), rel=0.03)
+    assert even[Trait.DECAY] == pytest.approx(0, abs=0.03)
+    assert fading[Trait.DECAY] == pytest.approx(-3 * np.ptp(BODY) / np.sqrt(12), rel=0.1)
+
+
+def test_the_onset_hears_a_faint_canopy_that_the_front_overlooks():
+    bare = echoes(field(1), start=400)
+    canopy = np.maximum(bare, 30.0 * (np.abs(np.arange(POINTS) - 210) < 10))
+    assert traits_of(bare)[Trait.ONSET] == pytest.approx(400 / POINTS, abs=0.01)
+    assert traits_of(canopy)[Trait.ONSET] == pytest.approx(200 / POINTS, abs=0.01)
+    assert traits_of(canopy)[Trait.FRONT] == pytest.approx(400 / POINTS, abs=0.01)
+
+
+def test_speckle_twice_as_fine_has_four_times_the_grain():
+    fine, coarse = (traits_of(echoes(field(1, width)))[Trait.GRAIN] for width in (4, 8))
+    assert fine - coarse == pytest.approx(np.log(4), abs=0.15)
 
 
 def test_range_moves_only_the_times_and_gain_only_the_levels():
@@ -56,13 +71,23 @@ def test_range_moves_only_the_times_and_gain_only_the_levels():
         assert [far[trait], loud[trait]] == pytest.approx([near[trait]] * 2, abs=0.06)
 
 
-def test_sway_follows_movement_and_not_the_transmitters_level():
-    def sway(movement, second_gain=1.0):
-        speckle = field(1)[np.arange(ECHOES) // 2] + movement * field(2)
-        return traits_of(echoes(speckle * np.tile([[1], [second_gain]], (ECHOES // 2, 1))))[Trait.BODY_SWAY]
+def swaying(movement, second_gain=1.0):
+    speckle = field(1)[np.arange(ECHOES) // 2] + movement * field(2)
+    return traits_of(echoes(speckle * np.tile([[1], [second_gain]], (ECHOES // 2, 1))))
 
-    assert sway(0.2) - sway(0.1) == pytest.approx(np.log(4), abs=0.15)
-    assert sway(0.1, second_gain=1.3) == pytest.approx(sway(0.1), abs=0.1)
+
+def test_sway_follows_movement_and_not_the_transmitters_level():
+    calm, windy, unsteady = swaying(0.1), swaying(0.2), swaying(0.1, second_gain=1.3)
+    assert windy[Trait.SWAY] - calm[Trait.SWAY] == pytest.approx(np.log(4), abs=0.15)
+    assert windy[Trait.SWAY_LOUDNESS] - calm[Trait.SWAY_LOUDNESS] == pytest.approx(np.log(2), abs=0.07)
+    assert unsteady[Trait.SWAY] == pytest.approx(calm[Trait.SWAY], abs=0.1)
+
+
+def test_plants_over_firm_ground_sway_at_the_front():
+    even, plants = swaying(0.1), swaying(np.where(np.arange(POINTS) < 200, 0.3, 0.03))
+    assert even[Trait.FRONT_SWAY] == pytest.approx(0, abs=0.15)
+    assert plants[Trait.FRONT_SWAY] > 2
+    assert plants[Trait.SWAY_LENGTH] < even[Trait.SWAY_LENGTH] - 0.3
 
 
 def test_channels_are_alike_where_they_share_glints():
