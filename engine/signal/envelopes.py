@@ -25,6 +25,7 @@ PING_FACTS = np.dtype(
         ("pulse", float),
         ("noise", float),
         ("stray", float),
+        ("hissing", bool),
         ("recorded", float),
         ("clipped", bool),
         ("overloaded", bool),  # the recording is clipped somewhere, if only in the pulse
@@ -149,6 +150,7 @@ def _collect(
         facts["level"] = pings.levels[owned][wanted]
         facts["pulse"] = pulse_levels(filtered, place, seconds, trigger.pulse) if trigger.pulse else np.nan
         facts["noise"], facts["stray"] = filtered.noise[place], filtered.stray[place]
+        facts["hissing"] = filtered.hissing[place]
         facts["recorded"] = (np.minimum(ends, clip.seconds) - starts) / (ends - starts)
         facts["clipped"] = np.searchsorted(clipped, ends) > np.searchsorted(clipped, starts)
         facts["overloaded"] = len(clipped) > 0

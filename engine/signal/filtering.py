@@ -19,6 +19,7 @@ SMOOTHING = 8
 FEWEST_NOISE_CHUNKS = 4
 PROBES = 512  # values that give a rough level
 LEAKAGE = 2e-4  # of a recording's whole swing, into a band, where it is cut off
+HISS_OVER_ROUNDING = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Filtered:
     signals: dict[int, np.ndarray]  # complex64, by channel
     noise: dict[int, float]  # the root mean square envelope between pings
     stray: dict[int, float]  # what the rest of the recording's sound could put in the band
+    hissing: dict[int, bool]  # whether the noise is more than rounding, which no gain changes
     start: float  # seconds from the clip's start to the first value; negative
     step: float
     smoothing: int  # this many values average the noise well
@@ -80,7 +82,7 @@ def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
     length = scipy.fft.next_fast_len(int(OVERSAMPLING * widest * frames / rate) + 1)
     step = frames / rate / length
 
-    signals, noise, stray = {}, {}, {}
+    signals, noise, stray, hissing = {}, {}, {}, {}
     for source, samples in clip.tracks.items():
         heard = {p: b for p, b in bands.items() if channels[p].source == source and 2 * b.centre < rate}
         if not heard:
@@ -89,7 +91,9 @@ def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
         spectrum = scipy.fft.rfft(_padded(samples, padding, frames, settle))
         first, last = _sounding(samples)
         inside = slice(int((padding + first) / rate / step), int((padding + last) / rate / step))
-        artefacts = _artefact_level(samples)
+        # With no hiss to hide them, rounding and the cut ends of hum sound like faint pings.
+        quantum = _quantum(samples)
+        artefacts = max(LEAKAGE * float(np.ptp(samples)), quantum / 2)
         for place, band in heard.items():
             signals[place] = _baseband(spectrum, band, rate / frames, length) * np.float32(2 / frames)
             noise[place] = _quiet_level(signals[place][inside], int(NOISE_CHUNK / band.width / step))
@@ -97,9 +101,10 @@ def band_pass(clip: Clip, channels: Mapping[int, Channel]) -> Filtered:
                 noise[place] = _white_level(spectrum, band, rate, clip.frames)
             white = _white_level(spectrum[:: len(spectrum) // PROBES + 1], band, rate, clip.frames)
             stray[place] = max(white, artefacts)
+            hissing[place] = noise[place] > HISS_OVER_ROUNDING * _in_band(quantum**2 / 12, band, rate)
     smoothing = int(SMOOTHING / narrowest / step)
     ringing = smoothing + int(max(band.chirp_seconds for band in bands.values()) / 2 / step)
-    return Filtered(clip, signals, noise, stray, -padding / rate, step, smoothing, ringing)
+    return Filtered(clip, signals, noise, stray, hissing, -padding / rate, step, smoothing, ringing)
 
 
 def padding_seconds(bands: Sequence[Band]) -> float:
@@ -162,14 +167,18 @@ def _quiet_level(signal: np.ndarray, chunk: int) -> float:
 
 def _white_level(spectrum: np.ndarray, band: Band, rate: float, sounding: int) -> float:
     """As if the noise in the band were like that in the rest of the spectrum."""
-    density = float(np.median(np.abs(spectrum))) ** 2 / np.log(2) / sounding
-    return (4 * density * (FLAT_SHARE + 0.375 * (1 - FLAT_SHARE)) * band.width / rate) ** 0.5
+    return _in_band(float(np.median(np.abs(spectrum))) ** 2 / np.log(2) / sounding, band, rate)
 
 
-def _artefact_level(samples: Floats) -> float:
-    """With no hiss to hide them, rounding to whole steps and the cut ends of hum sound like faint pings."""
+def _in_band(variance: float, band: Band, rate: float) -> float:
+    """The root mean square envelope of white noise."""
+    return (4 * variance * (FLAT_SHARE + 0.375 * (1 - FLAT_SHARE)) * band.width / rate) ** 0.5
+
+
+def _quantum(samples: Floats) -> float:
+    """The smallest step between the recording's values."""
     steps = np.diff(np.unique(samples[:: len(samples) // PROBES + 1]))
-    return max(LEAKAGE * float(np.ptp(samples)), float(steps.min()) / 2 if len(steps) else 0.0)
+    return float(steps.min()) if len(steps) else 0.0
 
 
 def smoothed(envelope: Floats, width: int) -> Floats:

@@ -149,7 +149,8 @@ def _with_levels(channel: Channel, place: int, trigger: Trigger, sample: Sample)
     noise = _level([one.noise[place] for one in clips], NOISE_TOLERANCE_DB)
     pulse = _level(pulses, PULSE_TOLERANCE_DB)
     audible = pulse is not None and (noise is None or pulse.typical > 3 * noise.typical)
-    return replace(channel, pulse=pulse if audible else None, noise=noise)
+    hissing = 2 * sum(one.hissing[place] for one in clips) > len(clips)
+    return replace(channel, pulse=pulse if audible else None, noise=noise if hissing else None)
 
 
 def _level(amplitudes: Sequence[float], least_tolerance_db: float) -> Level | None:

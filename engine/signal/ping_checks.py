@@ -116,7 +116,9 @@ def ping_flags(
 def _gain_change(heard: Heard, channel: Channel) -> str | None:
     """The pulse shows the gain. Where there is none, or clipping may hold it down, the noise does."""
     witnesses = {"outgoing pulse": (channel.pulse, heard.pulse)}
-    if not channel.pulse or heard.facts["overloaded"].mean() > 0.5:
+    # Rounding may hide the hiss, so it can show only that the gain has fallen.
+    telling = heard.facts["hissing"].mean() > 0.5 or (channel.noise and heard.noise < channel.noise.typical)
+    if telling and (not channel.pulse or heard.facts["overloaded"].mean() > 0.5):
         witnesses["background noise"] = (channel.noise, heard.noise)
     changes = [
         (decibels, witness)

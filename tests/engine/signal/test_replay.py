@@ -124,6 +124,25 @@ def test_a_gain_that_clipping_hides_in_the_pulse_shows_in_the_noise():
     ]
 
 
+def rounded(footprint, bits):
+    return with_samples(footprint, np.rint(samples_of(footprint) * 2 ** (bits - 1)) / 2 ** (bits - 1))
+
+
+@pytest.mark.parametrize(("trained", "recorded"), [(16, 24), (24, 16)])
+def test_another_bit_depth_is_no_change_of_gain(trained, recorded):
+    survey, _ = foreign_survey(ForeignRig(direct=0, noise=5e-5, hum=1))
+    footprints = tuple(rounded(one, trained) for one in survey.footprints)
+    recipe = find_recipe(replace(survey, footprints=footprints), SETTINGS)
+    for footprint in survey.footprints[:4]:
+        assert footprint_curves(rounded(footprint, recorded), recipe).flags == ()
+
+
+def test_hiss_that_sinks_below_the_rounding_shows_a_lower_gain():
+    survey, _ = foreign_survey(ForeignRig(direct=0, noise=0.002, hum=1))
+    quiet = rounded(with_samples(survey.footprints[0], samples_of(survey.footprints[0]) / 10), 16)
+    assert flag_kinds(footprint_curves(quiet, find_recipe(survey, SETTINGS))) == ["changed gain"]
+
+
 @pytest.mark.parametrize(("carriers", "kind"), [((25e3, 40e3), "missing band"), ((25e3,), "no echo")])
 def test_a_band_that_was_filtered_out_is_no_change_of_gain(carriers, kind):
     survey, _ = foreign_survey(ForeignRig(carriers=carriers, direct=0, shape="ringing", noise=0.05))
