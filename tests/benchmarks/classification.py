@@ -1,6 +1,6 @@
 """Accuracy and calibration beside off-the-shelf classifiers.
 
-python -m tests.benchmarks.classification [real] [simulated] [random] [shuffled]
+python -m tests.benchmarks.classification [real] [simulated] [random] [second] [shuffled]
 """
 
 import json
@@ -21,7 +21,7 @@ from engine.simulate.terrains import KNOWN_TERRAINS
 from engine.workflows.prepare import prepare
 from engine.workflows.validate import validate
 
-from .random_ground import random_studies
+from .random_ground import foreign_studies, random_studies
 from .shared import DATA, PEER_PYTHON, PEERS, print_table
 
 REAL_SETS = ("plant_pole", "fra_objects", "radar_materials")
@@ -103,7 +103,10 @@ def real(_):
 
 
 def simulated_scores(folder, *study):
-    prepared = from_wavs(folder, *study)
+    return held_out_scores(folder, from_wavs(folder, *study))
+
+
+def held_out_scores(folder, prepared):
     ours = both_presets(prepared, SETTINGS)
     write_for_peers(prepared.curves, ours[0].folds, folder / "peers.npz")
     return scores(*ours, run_peers(folder / "peers.npz", "fold"))
@@ -126,6 +129,14 @@ def random(folder):
     print_scores("random rigs and terrains", rows)
 
 
+def second(folder):
+    rows = {
+        f"study {place}": held_out_scores(folder, prepare(survey, SETTINGS))
+        for place, survey in enumerate(foreign_studies(RANDOM_STUDIES))
+    }
+    print_scores("second simulation", rows)
+
+
 def shuffled(folder):
     runs = []
     for rig, pings in PINGS.items():
@@ -141,7 +152,7 @@ def shuffled(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real, simulated, random, shuffled)}
+    parts = {part.__name__: part for part in (real, simulated, random, second, shuffled)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             parts[name](Path(scratch))

@@ -1,9 +1,14 @@
 """Rigs and terrains drawn at random, so that no result rests on the few that have names."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
+from engine.readers.survey import Survey
 from engine.simulate.rigs import Rig
 from engine.simulate.terrains import Layer, Terrain
+from tests.reference import foreign_rig
 
 
 def log_uniform(random, low, high):
@@ -60,3 +65,17 @@ def random_studies(count, terrains):
         random = np.random.default_rng(seed)
         rig, pings = random_rig(random), int(random.choice([1, 2, 3, 5, 8]))
         yield rig, pings, tuple(random_terrain(random, f"ground {place}") for place in range(terrains))
+
+
+def foreign_studies(count):
+    """Surveys from the second simulation, whose three terrains differ in their scatterers and their span."""
+    for seed in range(40_000, 40_000 + count):
+        random, rig, footprints = np.random.default_rng(seed), foreign_rig.random_rig(seed), []
+        for place in range(3):
+            span = np.add(rig.echo, np.ptp(rig.echo) * random.uniform(0, 0.25, 2) * (1, -1))
+            ground = replace(rig, echo=tuple(span), scatterers=round(log_uniform(random, 4, 200)))
+            footprints += [
+                replace(one, name=f"ground {place} {one.name}", label=f"ground {place}")
+                for one in foreign_rig.foreign_survey(ground, 20, [seed, place])[0].footprints
+            ]
+        yield Survey(Path("foreign"), tuple(footprints))
