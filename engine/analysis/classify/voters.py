@@ -12,8 +12,8 @@ from .portraits import Portraits, terrain_means
 from .traits import Trait
 
 MOST_PINGS = 10  # of each footprint, in training
-PINGS_WANTED = 600  # in all
-MOST_EXAMPLES = 400
+PINGS_WANTED = 2400  # in all
+MOST_EXAMPLES = 400  # where the work grows with their cube
 MOST_DEVIATIONS = 6.0
 LEAST_RELEVANCE = 0.01
 KERNEL_RIDGE = 0.05
@@ -128,7 +128,9 @@ def train_voters(features: Features, terrain: Ints, terrains: int, samples: int,
     features = features.thinned(int(np.clip(PINGS_WANTED // len(terrain), 2, MOST_PINGS)))
     weights = 1 / features.counts[features.footprint]
     members = np.eye(terrains)[terrain[features.footprint]]
-    examples = _spread_examples(features, terrain)
+    examples, neighbours = (
+        _spread_examples(features, terrain, most) for most in (MOST_EXAMPLES, PINGS_WANTED)
+    )
 
     standardiser = Standardiser.of(features.rows, weights)
     rows = standardiser(features.rows)
@@ -151,16 +153,16 @@ def train_voters(features: Features, terrain: Ints, terrains: int, samples: int,
         kernel=_kernel_ridge(free[examples], members[examples], example_weights, free_relevance),
         forest=grow_forest(descriptors, features.counts, terrain, seed),
         portraits=Portraits.of(descriptors[:, _portrayed(features)], members, weights, samples),
-        neighbours=Neighbours(*_stretched(descriptors[examples], relevance), members[examples].T > 0),
+        neighbours=Neighbours(*_stretched(descriptors[neighbours], relevance), members[neighbours].T > 0),
     )
 
 
-def _spread_examples(features: Features, terrain: Ints) -> Ints:
+def _spread_examples(features: Features, terrain: Ints, most: int) -> Ints:
     """Rows that stand for the training set: every footprint's first ping before any second, and so on."""
     members = np.eye(terrain.max() + 1)[terrain]
     rank_in_terrain = (members.cumsum(axis=0) * members).sum(axis=1)
     order = np.lexsort((rank_in_terrain[features.footprint], features.places))
-    return np.sort(order[:MOST_EXAMPLES])
+    return np.sort(order[:most])
 
 
 def _filled(rows: Floats, examples: Floats) -> Floats:
