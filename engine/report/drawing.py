@@ -16,6 +16,7 @@ from .figure import Band, Bars, Cells, Figure, Line, Mark, Panel, Points, Rule, 
 INK = "#222222"
 PAGE_INCHES = 7.1  # the usual width of two journal columns
 LETTERS_ACROSS = 105
+ABOVE_RANGE_AXIS_POINTS = 33
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -120,3 +121,5 @@ def _label(axes: Axes, panel: Panel, letters_across: int) -> None:
     if scale := panel.metres_per_x:
         conversions = (lambda x: np.multiply(x, scale), lambda metres: np.divide(metres, scale))
         axes.secondary_xaxis("top", functions=conversions).set_xlabel("Range (m)")
+        # Left to lift the title itself, matplotlib measures both axes again at each pass of the layout.
+        axes.set_title(panel.title, y=1, pad=ABOVE_RANGE_AXIS_POINTS)
