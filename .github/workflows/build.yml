@@ -36,7 +36,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
-      - run: uv run pytest
+      - run: uv run pytest -n 2
       - run: choco install nsis --yes --no-progress
       - run: uv run --group freeze python packaging/build.py
       - name: Install it, and run its self-test
@@ -57,7 +57,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
-      - run: uv run pytest
+      - run: uv run pytest -n 2
       - name: Take in the signing credentials
         if: env.HAS_CERTIFICATE == 'true' && startsWith(github.ref, 'refs/tags/')
         env:
