@@ -4,7 +4,7 @@
 Workflows are imported where they are used, since each job should start without the others' libraries.
 """
 
-from __future__ import annotations
+from __future__ import annotations  # or inspect.signature fails on the names that only mypy imports
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -6,14 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 STACK_BYTES = 16 * 2**20  # BLAS overflows macOS's default of 512 KB
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
@@ -21,7 +18,7 @@ _blas_users = 0
 
 
 def thread_count(requested: int | None) -> int:
-    return requested or os.cpu_count() or 1
+    return requested or os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -41,7 +38,7 @@ def one_blas_thread() -> Iterator[None]:
                 _blas_limit.close()
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
 ) -> Iterator[Result]:
     """Yield results in order, working only a little ahead, so that memory stays constant."""

@@ -6,7 +6,7 @@ cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 
 uv build -q --wheel -o . "$ROOT"
-uv venv -q --seed environment
+uv venv -q --seed --python "$(<"$ROOT/.python-version")" environment
 uv pip install -q --python environment ./*.whl
 environment/bin/sonargui self-test
 

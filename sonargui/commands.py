@@ -1,7 +1,5 @@
 """What the File menu, the welcome screen and a dropped file do."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The window: the welcome screen, or one open project."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The menu bar. Qt turns Ctrl into Command, and moves About and Quit, on macOS."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING

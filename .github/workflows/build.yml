@@ -13,9 +13,6 @@ defaults:
   run:
     shell: bash
 
-env:
-  UV_PYTHON: "3.11"
-
 jobs:
   linux:
     runs-on: ubuntu-22.04

@@ -18,7 +18,7 @@ class ChannelDesign:
     solver: Floats  # (terrains + covariates, rows)
 
     @staticmethod
-    def of(terrain: Ints, terrains: int, unit: Ints, covariates: Floats) -> "ChannelDesign":
+    def of(terrain: Ints, terrains: int, unit: Ints, covariates: Floats) -> ChannelDesign:
         cell = unit * terrains + terrain
         weight = 1 / np.sqrt(np.bincount(cell)[cell])
         matrix = np.hstack([np.eye(terrains)[terrain], covariates])

@@ -145,7 +145,7 @@ class Effects:
         rows = (
             (
                 *self._region(effect, part),
-                probability_text(effect.bands.simbas[part].min()),
+                probability_text(float(effect.bands.simbas[part].min())),
                 gbpv_text(effect),
             )
             for effect in (self.differences if effects is None else effects)

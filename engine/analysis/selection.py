@@ -110,7 +110,7 @@ class Roc:
     others: Floats
 
     @staticmethod
-    def of(validation: Validation, terrain: int) -> "Roc":
+    def of(validation: Validation, terrain: int) -> Roc:
         chances, is_own = validation.probabilities[:, terrain], validation.truth == terrain
         return Roc(np.sort(chances[is_own]), np.sort(chances[~is_own]))
 

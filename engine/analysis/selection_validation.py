@@ -26,7 +26,7 @@ def validate_selection(curves: Curves, settings: Settings, monitor: Monitor) -> 
     def predict(held: Bools) -> Floats:
         training = curves.take_footprints(~held)
         counts = np.bincount(footprints.terrain_index[~held], minlength=len(footprints.terrains))
-        probabilities = np.tile(counts / counts.sum(), (held.sum(), 1))
+        probabilities = np.tile(counts / counts.sum(), (int(held.sum()), 1))
         if (probit := fit_briefly(training, settings, monitor)) is not None:
             probabilities[:, counts > 0] = terrain_probabilities(probit, curves.take_footprints(held))
         return probabilities

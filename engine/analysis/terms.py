@@ -68,4 +68,4 @@ def _candidates(
 
 
 def _equal_shares(among: Bools) -> Floats:
-    return among / max(among.sum(), 1)
+    return among / max(int(among.sum()), 1)

@@ -37,7 +37,7 @@ class VariancePrior:
         return interleaved(self.centre, self.shape, self.tightness)
 
     @staticmethod
-    def inverse_gamma(typical: Floats, shape: float) -> "VariancePrior":
+    def inverse_gamma(typical: Floats, shape: float) -> VariancePrior:
         """The mean of the precision is 1 / typical."""
         return VariancePrior(np.log(typical), np.full_like(typical, shape), np.zeros_like(typical))
 

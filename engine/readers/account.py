@@ -27,7 +27,7 @@ class Account:
         """A note that many files share is given once, with their names."""
         self._notes.setdefault(text, {}).update(dict.fromkeys(items))
 
-    def include(self, other: "Account", file: str) -> None:
+    def include(self, other: Account, file: str) -> None:
         """Take over what was found within one file."""
         self.skipped += [replace(entry, item=f"{file}, {entry.item}") for entry in other.skipped]
         for text in other.notes:

@@ -30,7 +30,7 @@ class Heading:
     number: float = np.nan
 
     @staticmethod
-    def of(text: str) -> "Heading":
+    def of(text: str) -> Heading:
         text = plain(text).lower()
         text = "" if UNNAMED.fullmatch(text) else text
         found = NUMBERED.fullmatch(text) if len(text) < LONGEST_HEADING else None

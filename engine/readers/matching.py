@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from ..errors import InputError
 from .audio import AUDIO_SUFFIXES
@@ -24,7 +23,6 @@ class Target:
 
 Claims = dict[Target, list[SheetRow]]
 Merit = tuple[int, ...]
-Contender = TypeVar("Contender")
 
 
 def match_footprints(rows: list[SheetRow], key: str, pieces: list[Piece]) -> Claims:
@@ -136,7 +134,7 @@ class FileIndex:
     def _is_another_file(self, named: Path, target: Target) -> bool:
         try:
             return named.exists() and not named.samefile(self._root.joinpath(*target.place))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
 
 
@@ -157,6 +155,6 @@ def _shared_ending(first: list[str], second: list[str]) -> int:
     return next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
-def _best(merits: dict[Contender, Merit]) -> list[Contender]:
+def _best[Contender](merits: dict[Contender, Merit]) -> list[Contender]:
     top = max(merits.values(), default=None)
     return [contender for contender, merit in merits.items() if merit == top]

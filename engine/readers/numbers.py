@@ -65,13 +65,13 @@ class Spelling:
     is_stated: bool = False
 
     @staticmethod
-    def of(cells: Iterable[Cell], separator: str, stated: str | None) -> "Spelling":
+    def of(cells: Iterable[Cell], separator: str, stated: str | None) -> Spelling:
         if stated:
             return Spelling(frozenset(MARKS[stated]), is_stated=True)
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         return Spelling(frozenset(decimal_marks(cells) or ("." + "," * (separator == ";"))))
 
-    def within(self, cells: Iterable[Cell]) -> "Spelling":
+    def within(self, cells: Iterable[Cell]) -> Spelling:
         marks = None if self.is_stated else decimal_marks(cells)
         return Spelling(frozenset(marks)) if marks else self
 
@@ -102,7 +102,7 @@ class Spelling:
                 joined = "\t".join(cells).replace(".", "!")  # type: ignore[arg-type]
                 return np.array(joined.replace(",", ".").split("\t"), dtype=np.float64).reshape(len(cells))
             return np.array(cells, dtype=np.float64)
-        except (ValueError, TypeError, IndexError):
+        except ValueError, TypeError, IndexError:
             return np.array([self.number(cell, line) for cell in cells], dtype=np.float64)
 
     def number(self, cell: Cell, line: int) -> float:

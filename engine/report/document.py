@@ -41,7 +41,7 @@ class Section:
     blocks: tuple[Block, ...]
 
     @staticmethod
-    def of(title: str, blocks: Iterable[Block]) -> "Section":
+    def of(title: str, blocks: Iterable[Block]) -> Section:
         """Leaves out tables with no rows and figures with no panels."""
         return Section(title, tuple(block for block in blocks if not _is_empty(block)))
 

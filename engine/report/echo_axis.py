@@ -20,7 +20,7 @@ class EchoAxis:
         return "Envelope" if self.x_unit else "Signal"
 
     @property
-    def without_range(self) -> "EchoAxis":
+    def without_range(self) -> EchoAxis:
         """For small panels, where a second axis would crowd out the curves."""
         return EchoAxis(self.x_unit, None)
 

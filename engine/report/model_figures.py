@@ -73,7 +73,7 @@ def predictive_figure(checks: Sequence[PredictiveCheck], channel: str, x: Floats
 
 def basis_figure(basis: Basis, x: Floats, axis: EchoAxis) -> Figure:
     counts, panels = np.bincount(basis.level), []
-    for level, count in enumerate(counts):
+    for level, count in enumerate(counts.tolist()):
         shown = min(count, FUNCTIONS_SHOWN)
         picked = np.flatnonzero(basis.level == level)[(2 * np.arange(shown) + 1) * count // (2 * shown)]
         marks: list[Mark] = [

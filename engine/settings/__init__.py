@@ -30,7 +30,7 @@ class Settings(Section):
     inference: InferenceSettings = Field(default_factory=InferenceSettings)
     selection: SelectionSettings = Field(default_factory=SelectionSettings)
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         """A checked copy, as in `settings.changed(seed=2, model={"family": "robust"})`."""
         values = self.model_dump()
         for name, change in changes.items():
@@ -42,7 +42,7 @@ class Settings(Section):
         return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
 
     @staticmethod
-    def from_file(path: str | Path) -> "Settings":
+    def from_file(path: str | Path) -> Settings:
         try:
             values = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         except OSError as error:

@@ -41,7 +41,7 @@ class _Peak:
     centre: float
 
     @staticmethod
-    def over(power: Floats, first: int, last: int) -> "_Peak":
+    def over(power: Floats, first: int, last: int) -> _Peak:
         own = power[first : last + 1]
         centre = float(np.average(np.arange(first, last + 1), weights=own))
         return _Peak(first, last, first + int(own.argmax()), float(own.max()), centre)

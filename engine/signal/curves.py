@@ -29,7 +29,7 @@ class FootprintTable:
         places = {terrain: place for place, terrain in enumerate(self.terrains)}
         return np.array([places.get(label, -1) for label in self.labels], dtype=np.int64)
 
-    def take(self, rows: Ints) -> "FootprintTable":
+    def take(self, rows: Ints) -> FootprintTable:
         def pick(cells: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(cells[row] for row in rows)
 
@@ -51,7 +51,7 @@ class Curves:
     x: Floats  # (points,)
     x_unit: str  # "ms" for envelopes made here, "" for curves taken as they are
 
-    def take_footprints(self, keep: Bools) -> "Curves":
+    def take_footprints(self, keep: Bools) -> Curves:
         rows = keep[self.footprint]
         return replace(
             self.take_echoes(rows),
@@ -59,7 +59,7 @@ class Curves:
             footprints=self.footprints.take(np.flatnonzero(keep)),
         )
 
-    def take_channel(self, channel: int) -> "Curves":
+    def take_channel(self, channel: int) -> Curves:
         """One channel alone, without the footprints that lack it."""
         rows = self.channel == channel
         alone = replace(
@@ -70,7 +70,7 @@ class Curves:
         )
         return alone.take_footprints(np.bincount(alone.footprint, minlength=len(self.footprints)) > 0)
 
-    def take_echoes(self, rows: Bools | Ints) -> "Curves":
+    def take_echoes(self, rows: Bools | Ints) -> Curves:
         return replace(
             self,
             values=self.values[rows],

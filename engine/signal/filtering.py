@@ -51,7 +51,7 @@ class Filtered:
     def peaks(self) -> dict[int, float]:
         return {channel: float(np.abs(signal).max()) for channel, signal in self.signals.items()}
 
-    def loudest_only(self) -> "Filtered":
+    def loudest_only(self) -> Filtered:
         peaks = self.peaks()
         loudest = sorted(peaks, key=peaks.__getitem__)[-1:]
         return replace(self, signals={channel: self.signals[channel] for channel in loudest})

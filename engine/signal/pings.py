@@ -43,7 +43,7 @@ class Bursts:
         weights = np.cumsum(np.sqrt(loudest))
         return float(loudest[np.searchsorted(weights, weights[-1] / 2)])
 
-    def take(self, keep: np.ndarray) -> "Bursts":
+    def take(self, keep: np.ndarray) -> Bursts:
         return Bursts(self.starts[keep], self.stops[keep], self.energies[keep])
 
 
@@ -146,7 +146,9 @@ def echo_envelope(filtered: Filtered, trigger: Trigger) -> tuple[Floats, float]:
     """The smoothed envelope in which echoes are sought, and the level that they must pass."""
     envelope = smoothed(filtered.envelope(trigger.channels), filtered.smoothing)
     noise = filtered.noise_level(trigger.channels)
-    return envelope, trigger.threshold or max(SMOOTHED_OVER_NOISE * noise, ECHO_UNDER_PEAK * envelope.max())
+    return envelope, trigger.threshold or max(
+        SMOOTHED_OVER_NOISE * noise, ECHO_UNDER_PEAK * float(envelope.max())
+    )
 
 
 def bursts(envelope: Floats, threshold: float, quiet: float) -> Bursts:

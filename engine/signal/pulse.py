@@ -151,6 +151,6 @@ def _follows_range(sounds: Sequence[Sound], width: float) -> bool:
         rises.setdefault(sound.footprint, []).append(sound.rise)
     within = [np.ptp(seconds) for seconds in rises.values() if len(seconds) > 1]
     between = np.array([seconds[0] for seconds in rises.values()])
-    return (
-        bool(within) and np.median(within) < width / 4 and _most(np.abs(between - np.median(between))) > width
+    return bool(
+        within and np.median(within) < width / 4 and _most(np.abs(between - np.median(between))) > width
     )

@@ -115,7 +115,7 @@ def _are_whole_pings(found: Bursts) -> bool:
     alike = np.abs(np.log(found.energies / found.usual_energy)) < 1
     intervals = np.diff(found.starts[alike])
     paired = len(intervals) > 2 and np.quantile(intervals, 0.3) < 0.25 * np.quantile(intervals, 0.7)
-    return found.energies[alike].sum() > 0.85 * found.energies.sum() and not paired
+    return bool(found.energies[alike].sum() > 0.85 * found.energies.sum()) and not paired
 
 
 def already_cut(sample: Sample, echoes: list[list[Floats]]) -> bool:

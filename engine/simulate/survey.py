@@ -29,7 +29,7 @@ class MemoryAudio(Audio):
     samples: Floats = field(compare=False, repr=False)
 
     @staticmethod
-    def of(name: str, samples: Floats, sample_rate: float) -> "MemoryAudio":
+    def of(name: str, samples: Floats, sample_rate: float) -> MemoryAudio:
         tracks = samples.astype(np.float32).reshape(len(samples), -1)
         return MemoryAudio(Path(name), sample_rate, *tracks.shape, samples=tracks)
 

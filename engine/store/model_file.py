@@ -41,7 +41,7 @@ def is_sonargui_file(path: Path) -> bool:
     try:
         with path.open("rb") as stream, h5py.File(stream, "r") as file:
             return file.attrs.get("format") in ("sonargui", b"sonargui")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import h5netcdf
 import h5py
@@ -23,15 +23,13 @@ from .atomic import replacing
 
 FORMAT_VERSION = 2
 
-Record = TypeVar("Record")
-
 
 def save_record(record: Any, path: Path) -> None:
     with new_file(path, type(record)) as file:
         write_record(file, record)
 
 
-def load_record(kind: type[Record], path: Path) -> Record:
+def load_record[Record](kind: type[Record], path: Path) -> Record:
     with existing_file(path, "file") as file:
         return read_record(file, kind)
 
@@ -105,7 +103,7 @@ def write_record(group: h5netcdf.Group, record: Any, written: Mapping[int, str] 
     group.attrs.update(fields=text, fields_crc32=zlib.crc32(text.encode()))
 
 
-def read_record(group: h5py.Group, kind: type[Record]) -> Record:
+def read_record[Record](group: h5py.Group, kind: type[Record]) -> Record:
     return _adapter(cast(Hashable, kind)).validate_python((_read_fields(group),))[0]
 
 

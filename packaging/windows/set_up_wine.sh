@@ -5,12 +5,13 @@ set -euo pipefail
 source "$(dirname "$0")/wine.sh"
 mkdir -p "$WORK"
 cd "$WORK"
+PYTHON=$(<"$ROOT/.python-version")
 
-[ -d python ] || micromamba create -qy -p "$WORK/python" --platform win-64 -c conda-forge python=3.11
+[ -d python ] || micromamba create -qy -p "$WORK/python" --platform win-64 -c conda-forge "python=$PYTHON"
 [ -d icu ] || micromamba create -qy -p "$WORK/icu" --platform win-64 -c conda-forge icu=78
 uv export -q --project "$ROOT" --no-dev --group freeze --no-emit-project --no-hashes -o requirements.txt
 uv build -q --wheel --clear -o wheel "$ROOT"
-uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version 3.11 --only-binary :all: \
+uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version "$PYTHON" --only-binary :all: \
     --link-mode copy --target python/Lib/site-packages --reinstall-package sonargui \
     -r requirements.txt wheel/*.whl
 

@@ -35,7 +35,7 @@ class Console:
         self._bar = ProgressBar()
         self._sampling = False
 
-    def __enter__(self) -> "Console":
+    def __enter__(self) -> Console:
         self._earlier_handler = signal.signal(signal.SIGINT, lambda *_: self._interrupt())
         return self
 

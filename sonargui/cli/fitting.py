@@ -74,7 +74,7 @@ def compare(console: Console, settings: Settings, data: Data, output: Output, sh
     console.finish_with(output, comparisons=comparison.table.records)
 
 
-def _read(console: Console, settings: Settings, data: Path, sheet: Path | None) -> "Prepared":
+def _read(console: Console, settings: Settings, data: Path, sheet: Path | None) -> Prepared:
     """Say what was found before the long part begins."""
     from engine.analysis.confounding import check_confounding
     from engine.workflows.training import learning_from
@@ -96,7 +96,7 @@ def _read(console: Console, settings: Settings, data: Path, sheet: Path | None) 
     return prepared
 
 
-def _save(console: Console, model: "Model | SelectionModel", output: Path, **more: Any) -> None:
+def _save(console: Console, model: Model | SelectionModel, output: Path, **more: Any) -> None:
     engine.save_model(model, output)
     convergence = model.fit.convergence
     console.say(*model.fit.notes, *model.validation.notes, model.validation.summary)
@@ -119,7 +119,7 @@ def _save(console: Console, model: "Model | SelectionModel", output: Path, **mor
     )
 
 
-def _scores(validation: "Validation") -> dict[str, Any]:
+def _scores(validation: Validation) -> dict[str, Any]:
     shares = {"accuracy": validation.accuracy, "balanced_accuracy": validation.balanced_accuracy}
     return {
         **{name: share.value for name, share in shares.items()},

@@ -75,7 +75,7 @@ def _parameter(name: str, annotation: Any, default: Any = None) -> inspect.Param
 def _setting_parameter(option: str) -> inspect.Parameter:
     field = option_field(option)
     kind: Any = field.annotation
-    if typing.get_origin(kind) in (typing.Union, types.UnionType):
+    if isinstance(kind, types.UnionType):
         kind = typing.get_args(kind)[0]
     repeated = typing.get_origin(kind) is tuple
     details = typer.Option(

@@ -37,7 +37,7 @@ class ProgressBar:
             self._display = None
 
 
-def _started_display() -> "rich.progress.Progress":
+def _started_display() -> rich.progress.Progress:
     from rich import console, progress
 
     display = progress.Progress(

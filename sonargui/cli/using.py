@@ -122,7 +122,7 @@ def report(
     console.finish_with(output, converged=model.converged, figures=written)
 
 
-def _load(console: Console, path: Path) -> "Model | SelectionModel":
+def _load(console: Console, path: Path) -> Model | SelectionModel:
     model: Model | SelectionModel = engine.load_model(path)
     console.warn(model.warnings)
     return model

@@ -1,7 +1,5 @@
 """What every page shares: a heading, warnings, and something helpful when there is nothing to show."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """How well unseen footprints are classified, and which ones go wrong."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

@@ -148,7 +148,7 @@ class FigureView(Card):
         self.canvas.setMinimumHeight(self._panel_height * -(-count // columns))
         return True
 
-    def _on_click(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
+    def _on_click(self, event: pg.GraphicsScene.mouseEvents.MouseClickEvent) -> None:
         for place, (plot, panel) in enumerate(
             zip(self.plots, self.figure.panels if self.figure else (), strict=True)
         ):

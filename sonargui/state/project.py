@@ -1,7 +1,5 @@
 """All that a page may know and change. Opening another project makes a new state, and new pages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The project's recordings, read and prepared in the background whenever what they depend on changes."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Callable, Collection
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QFile, QObject, Signal
 
@@ -19,8 +19,6 @@ from .recordings import Recordings
 MODEL = "model"
 CLASSIFICATION = "classification"
 CHECKPOINT = ".checkpoint"
-
-Record = TypeVar("Record")
 
 
 class Results(QObject):
@@ -63,7 +61,7 @@ class Results(QObject):
             self.changed.emit()
         self._document.amend(current=self._document.project.current | {result.kind: result.id})
 
-    def content(self, result: Result | None, record_type: type[Record]) -> Record | None:
+    def content[Record](self, result: Result | None, record_type: type[Record]) -> Record | None:
         """None until it has been loaded, which `changed` then announces."""
         return self._content(result, lambda path: _load_record(record_type, path))
 
@@ -251,7 +249,7 @@ def load_model_file(path: Path) -> Any:
     return load_model(path)
 
 
-def _load_record(record_type: type[Record], path: Path) -> Record:
+def _load_record[Record](record_type: type[Record], path: Path) -> Record:
     from engine.store.records import load_record
 
     return load_record(record_type, path)

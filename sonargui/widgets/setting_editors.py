@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
@@ -46,7 +46,7 @@ class Choice(QComboBox):
 
 def editor_for(annotation: Any, commit: Commit, columns: Callable[[], list[str]] | None) -> Editor:
     """`columns` lists the field sheet's, for settings that name some."""
-    kinds = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    kinds = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
     kind, optional = kinds[0], NoneType in kinds
     blank = [(AUTOMATIC, None)] if optional else []
     if columns is not None:

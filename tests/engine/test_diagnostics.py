@@ -25,7 +25,9 @@ def test_statistics_equal_arviz(correlation):
     each = np.moveaxis(draws, 2, 0)
     np.testing.assert_allclose(ours.rhat, [arviz.rhat(one) for one in each], rtol=1e-6)
     np.testing.assert_allclose(ours.bulk_ess, [arviz.ess(one) for one in each], rtol=1e-6)
-    np.testing.assert_allclose(ours.tail_ess, [arviz.ess(one, method="tail") for one in each], rtol=1e-6)
+    np.testing.assert_allclose(
+        ours.tail_ess, [arviz.ess(one, method="tail", prob=(0.05, 0.95)) for one in each], rtol=1e-6
+    )
 
 
 def test_the_verdict_is_quiet_on_thousands_of_healthy_quantities():

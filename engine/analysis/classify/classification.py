@@ -27,7 +27,7 @@ class TypicalEchoes:
     ranges: Floats  # (terrains, channels, 3, points): lower, middle and upper curves
 
     @staticmethod
-    def of(echoes: EchoSummary) -> "TypicalEchoes":
+    def of(echoes: EchoSummary) -> TypicalEchoes:
         curves = echoes.footprint_curves
         terrains = curves.footprints.terrains
         return TypicalEchoes(
@@ -56,7 +56,7 @@ class Classification:
     in_degrees: Bools
     echoes: Floats
 
-    def extended(self, outcomes: Iterable[Prediction | Skipped]) -> "Classification":
+    def extended(self, outcomes: Iterable[Prediction | Skipped]) -> Classification:
         outcomes = list(outcomes)
         new = [one for one in outcomes if isinstance(one, Prediction)]
         places = [one.position or Position(np.nan, np.nan, False) for one in new]

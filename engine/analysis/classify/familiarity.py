@@ -40,7 +40,7 @@ class Clouds:
     spreads: Floats
 
     @staticmethod
-    def of(traits: Floats, terrain: Ints, terrains: int) -> "Clouds":
+    def of(traits: Floats, terrain: Ints, terrains: int) -> Clouds:
         traits, members = _tamed(traits, terrain), np.eye(terrains)[terrain].T
         sizes = members @ np.isfinite(traits)
         centres = members @ np.nan_to_num(traits) / np.where(sizes > 0, sizes, np.nan)

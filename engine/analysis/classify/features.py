@@ -69,21 +69,21 @@ class Features:
         sums = np.add.reduceat(per_ping, self.starts)
         return sums / self.counts.reshape(-1, *[1] * (per_ping.ndim - 1))
 
-    def take_footprints(self, keep: Bools) -> "Features":
+    def take_footprints(self, keep: Bools) -> Features:
         rows = keep[self.footprint]
         return replace(self, values=self.values[rows], footprint=(np.cumsum(keep) - 1)[self.footprint[rows]])
 
-    def thinned(self, pings: int) -> "Features":
+    def thinned(self, pings: int) -> Features:
         """At most so many pings of each footprint, evenly spaced."""
         rows = (self.places * pings) % self.counts[self.footprint] < pings
         return replace(self, values=self.values[rows], footprint=self.footprint[rows])
 
-    def as_one_ping(self) -> "Features":
+    def as_one_ping(self) -> Features:
         """What would be known of each footprint from its first ping."""
         first = self.thinned(1)
         return replace(first, values=np.where(self.kinds == Kind.CHANGE, np.nan, first.values))
 
-    def as_one_channel(self) -> "Features":
+    def as_one_channel(self) -> Features:
         """What would be known of each footprint from one of its channels, taking them in turn."""
         present = self.channels_present
         turn = np.arange(len(present)) % present.sum(axis=1)

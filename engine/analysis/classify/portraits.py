@@ -20,7 +20,7 @@ class Portraits:
     precision: Floats  # (traits, traits), of the standardised traits
 
     @staticmethod
-    def of(rows: Floats, members: Floats, weights: Floats, samples: int) -> "Portraits":
+    def of(rows: Floats, members: Floats, weights: Floats, samples: int) -> Portraits:
         """From standardised rows, each footprint's having a total weight of 1."""
         shares, sizes = members.T * weights, (weights @ members)[:, None]
         centres = terrain_means(rows, members, weights)

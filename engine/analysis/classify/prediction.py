@@ -16,11 +16,11 @@ class Position:
     degrees: bool  # longitude and latitude; otherwise easting and northing in metres
 
     @staticmethod
-    def from_columns(columns: Mapping[str, str]) -> "Position | None":
+    def from_columns(columns: Mapping[str, str]) -> Position | None:
         for east, north, degrees in (("longitude", "latitude", True), ("easting", "northing", False)):
             try:
                 position = Position(float(columns[east]), float(columns[north]), degrees)
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 continue
             on_earth = not degrees or (abs(position.east) <= 180 and abs(position.north) <= 90)
             no_fix = degrees and position.east == position.north == 0  # what a receiver logs without one
@@ -40,7 +40,7 @@ class Problem:
         return f"{self.kind}: {self.detail}"
 
     @staticmethod
-    def from_text(text: str) -> "Problem":
+    def from_text(text: str) -> Problem:
         kind, _, detail = text.partition(": ")
         return Problem(kind, detail)
 

@@ -190,7 +190,7 @@ def _model_scores(study: _Study, training: Bools, tested: Bools) -> Floats:
     """(tested footprints, terrains), NaN for a terrain that the training footprints lack."""
     study.monitor.check()
     shown = np.bincount(study.terrain[training], minlength=study.terrains) > 0
-    scores = np.tile(np.where(shown, 0, np.nan), (tested.sum(), 1))
+    scores = np.tile(np.where(shown, 0, np.nan), (int(tested.sum()), 1))
     if shown.sum() < 2:
         return scores
     seen, unseen = study.curves.take_footprints(training), study.curves.take_footprints(tested)

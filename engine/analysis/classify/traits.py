@@ -66,7 +66,7 @@ class _Body:
     trend: Floats  # (echoes, blocks) amplitude
 
     @staticmethod
-    def of(logs: Floats) -> "_Body":
+    def of(logs: Floats) -> _Body:
         areas = np.maximum(logs - np.log(3 * NOISE_POWER) / 2, 0) + 1e-3
         passed = (areas.cumsum(axis=1) - areas / 2) / areas.sum(axis=1, keepdims=True)
         weights = np.clip(np.minimum(passed - BODY[0], BODY[1] - passed) / BODY_EDGE, TINY, 1)

@@ -30,7 +30,7 @@ class Standardiser:
     spread: Floats
 
     @staticmethod
-    def of(rows: Floats, weights: Floats) -> "Standardiser":
+    def of(rows: Floats, weights: Floats) -> Standardiser:
         """Rows may hold NaN."""
         totals = np.maximum(weights @ np.isfinite(rows), 1e-12)
         centre = weights @ np.nan_to_num(rows) / totals
@@ -244,7 +244,7 @@ def _kernel_ridge(rows: Floats, members: Floats, weights: Floats, relevance: Flo
 
 def _stretched(rows: Floats, relevance: Floats) -> tuple[Floats, Floats]:
     """Each column's stretch, such that a typical distance is 1, and the rows after it."""
-    stretch = np.sqrt(relevance / max(2 * relevance @ rows.var(axis=0), 1e-12))
+    stretch = np.sqrt(relevance / np.maximum(2 * relevance @ rows.var(axis=0), 1e-12))
     return stretch, (rows * stretch).astype(np.float32)
 
 

@@ -23,7 +23,7 @@ def terrain_probabilities(fit: Probit, curves: Curves, priors: Floats | None = N
     """
     rows = mean_rows(curves, fit.batch_column, fit.log_floor)
     covariates = covariate_matrix(fit, curves.footprints)[rows.footprint]
-    priors = fit.batch_counts.sum(axis=0) if priors is None else np.asarray(priors, float)
+    priors = np.asarray(fit.batch_counts.sum(axis=0) if priors is None else priors, float)
     batch = batch_places(fit, rows.batches)
 
     def with_priors(chances: Floats, source: Ints) -> Floats:

@@ -88,7 +88,7 @@ def _fit_basis(curves: Floats, batch: Ints, count: int, kind: str) -> tuple[Floa
         rotation = np.linalg.svd(deviations, full_matrices=False)[2][:count].T
         # A component's sign is arbitrary, and would otherwise follow the machine's LAPACK.
         rotation = rotation * np.sign(rotation[np.abs(rotation).argmax(axis=0), np.arange(rotation.shape[1])])
-    freedom = max(len(scores) - np.count_nonzero(sizes), 1)
+    freedom = max(len(scores) - int(np.count_nonzero(sizes)), 1)
     spread = np.sqrt(((deviations @ rotation) ** 2).sum(axis=0) / freedom)
     varies = spread > ROUNDING * np.sqrt(np.mean(curves[present] ** 2))
     rotation = rotation[:, varies] / spread[varies]

@@ -25,7 +25,7 @@ class Rows:
     channels: tuple[str, ...]
     observed: Bools  # (channels, points)
 
-    def take(self, keep: Bools) -> "Rows":
+    def take(self, keep: Bools) -> Rows:
         batches = tuple(compress(self.batches, keep))
         return replace(self, curves=self.curves[keep], footprint=self.footprint[keep], batches=batches)
 

@@ -31,7 +31,7 @@ class Trace(NamedTuple):
     shared: Floats
     own: Floats
 
-    def picked(self, index: Any) -> "Trace":
+    def picked(self, index: Any) -> Trace:
         return Trace(self.included[index], self.batch_sd[index], self.shared[index], self.own[index])
 
 

@@ -1,7 +1,5 @@
 """The sensitivity analysis: a queue of runs, each shown beside the others as it ends."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING, Any
 

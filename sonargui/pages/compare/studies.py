@@ -1,7 +1,5 @@
 """The comparisons that are scored on held-out footprints."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from engine.progress import Monitor

@@ -1,7 +1,5 @@
 """One comparison: its invitation, its progress and its stored result."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal

@@ -1,7 +1,5 @@
 """Which echo the viewer is on. It has no widgets: the views follow its signals."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -148,7 +148,7 @@ class PingImage(PlotCard):
         if not top <= self._ping.value() <= bottom:
             self.view.translateBy(y=self._ping.value() - (top + bottom) / 2)
 
-    def _on_click(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
+    def _on_click(self, event: pg.GraphicsScene.mouseEvents.MouseClickEvent) -> None:
         if not self.view.sceneBoundingRect().contains(event.scenePos()) or not len(self.rows):
             return
         row = self.rows[min(max(int(self.view.mapSceneToView(event.scenePos()).y()), 0), len(self.rows) - 1)]

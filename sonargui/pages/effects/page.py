@@ -1,7 +1,5 @@
 """What a fitted model says about the terrains."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget

@@ -1,7 +1,5 @@
 """An offline map of the classified footprints."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Classify a new trip with a model file alone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A classification on show: its table, the selected echo, the map, and the user's corrections."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Predictions in the order of review. Rows can arrive while some are selected."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 

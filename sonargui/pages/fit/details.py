@@ -1,7 +1,5 @@
 """A finished run in detail: its convergence by quantity, its notes, and its settings."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget

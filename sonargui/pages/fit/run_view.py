@@ -1,7 +1,5 @@
 """One run: live while it samples, then with its verdict."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The selection model's settings beside its run or its findings."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
