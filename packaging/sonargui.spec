@@ -35,6 +35,13 @@ def windows_version(name, description):
     return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table]), language])
 
 
+def with_pythons_own(binaries):
+    """One library of each name is kept, and Python may need a newer one than Qt finds on the system."""
+    for name, source, kind in binaries:
+        own = Path(sys.base_prefix, "lib", name)
+        yield name, str(own) if kind == "BINARY" and own.is_file() else source, kind
+
+
 def program(name, description, console):
     options = {}
     if sys.platform == "win32":
@@ -73,7 +80,7 @@ modules = PYZ(analysis.pure)
 folder = COLLECT(
     program("sonargui-app", "sonargui", console=False),
     program("sonargui", "sonargui command line", console=True),
-    pruned(analysis.binaries),
+    pruned(list(with_pythons_own(analysis.binaries))),
     pruned(analysis.datas),
     name="sonargui",
     upx=False,
