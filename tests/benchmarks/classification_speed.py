@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from engine.readers.load import read_survey
 from engine.settings import Settings
 from engine.simulate.survey import simulate_survey, write_survey
@@ -23,6 +25,7 @@ from .classification import run_peers, write_for_peers
 from .shared import print_table
 
 SETTINGS = Settings()
+PAIRS = 5
 ROBUST_FILES = 120
 ROBUST_SWEEPS = 200  # how long the chains ran makes no difference to classifying
 
@@ -53,20 +56,26 @@ def classify_rows(model, folder, name):
     ]
 
 
-def validation_rows(train, folder):
-    validate(prepare(read_survey(train, SETTINGS), SETTINGS), SETTINGS)  # loads the kernels
+def validation_seconds(train, folder):
+    """Ours, and then MiniRocket's, which is NaN if the peers are absent."""
     started = time.perf_counter()
     prepared = prepare(read_survey(train, SETTINGS), SETTINGS)
     validation = validate(prepared, SETTINGS)
     ours = time.perf_counter() - started
-    rows = [("validate the standard survey, from its WAVs", f"{ours:.2f} s")]
     write_for_peers(prepared.curves, validation.folds, folder / "peers.npz")
-    if peers := run_peers(folder / "peers.npz", "fold", "minirocket"):
-        theirs = peers["minirocket"]["seconds"]
-        rows.append(
-            ("MiniRocket, from ready envelopes", f"{theirs:.2f} s (ours over its: {ours / theirs:.2f})")
-        )
-    return rows
+    peers = run_peers(folder / "peers.npz", "fold", "minirocket")
+    return ours, peers["minirocket"]["seconds"] if peers else np.nan
+
+
+def validation_rows(train, folder):
+    validate(prepare(read_survey(train, SETTINGS), SETTINGS), SETTINGS)  # loads the kernels
+    ours, theirs = np.transpose([validation_seconds(train, folder) for _ in range(PAIRS)])
+    ratios = "{:.2f} ({:.2f} to {:.2f})".format(*np.quantile(ours / theirs, (0.5, 0, 1)))
+    return [
+        ("validate the standard survey, from its WAVs", f"{np.median(ours):.2f} s"),
+        ("MiniRocket, from ready envelopes", f"{np.median(theirs):.2f} s"),
+        (f"ours over its, in {PAIRS} pairs", ratios),
+    ]
 
 
 def main(folder, files):
