@@ -50,8 +50,12 @@ class Commands:
     def open_path(self, path: Path) -> None:
         """Whatever it is: a project, settings, a model or recordings."""
         ending = path.suffix.lower()
-        if not path.exists():
-            raise InputError(f"{path}: there is no such file or folder. It may have been moved.")
+        try:
+            path.stat()
+        except FileNotFoundError as error:
+            raise InputError(f"{path}: there is no such file or folder. It may have been moved.") from error
+        except OSError as error:
+            raise InputError(f"{path}: cannot be opened ({error.strerror}).") from error
         if ending == SUFFIX:
             self._open_project(path)
         elif ending == ".toml":

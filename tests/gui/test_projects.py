@@ -287,3 +287,15 @@ def test_terrains_keep_their_models_colours(window, fitted, model, new_window, s
     other.commands.open_path(path)
     settle(other)
     assert other.state.colours == colours
+
+
+@pytest.mark.parametrize(
+    ("number", "words"), [(errno.EACCES, "Permission denied"), (errno.ENOENT, "may have been moved")]
+)
+def test_a_forbidden_folder_is_not_called_missing(window, tmp_path, monkeypatch, number, words):
+    def refuse(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=f"trip: .*{words}"):
+        patch.setattr(type(tmp_path), "stat", refuse)
+        window.commands.open_path(tmp_path / "trip")
